@@ -1,0 +1,28 @@
+"""Find out whether the unlabeled rows of a table help, and which rows to label next.
+
+Everything is imported on first use, so that the command line starts quickly and an estimator
+brings in neither Hydra nor MLflow.
+"""
+
+from typing import Any
+
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    if name == "run":
+        from ssl_exp.tasks.run import run
+
+        return run
+    if name[:1].isupper():
+        from ssl_exp.methods import all_estimators
+
+        if name in all_estimators():
+            return all_estimators()[name]
+    raise AttributeError(f"module 'ssl_exp' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    from ssl_exp.methods import all_estimators
+
+    return ["__version__", "run", *all_estimators()]

@@ -1,0 +1,1 @@
+"""Neighbor graphs, clusterings, silhouettes and density outliers."""

@@ -1,0 +1,146 @@
+"""What every semi-supervised estimator has in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
+from ssl_exp.errors import InputError
+from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.methods.labels import as_target, class_shares, decode_labels, encode_labels
+
+ABSTENTION_UNCERTAINTY = 2.0
+NEIGHBORS_OF_A_NEW_ROW = 5
+
+
+def margin_uncertainty(distributions: Distributions) -> Scores:
+    """1 where the two likeliest classes tie, 0 where one class has all the probability."""
+    if distributions.shape[1] == 2:
+        return 1 - np.abs(distributions[:, 1] - distributions[:, 0])
+    top = np.partition(distributions, -2, axis=1)
+    return 1 - (top[:, -1] - top[:, -2])
+
+
+class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Base of the methods: it validates, and a subclass writes `_infer`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    class_shares_ : ndarray of shape (n_classes,)
+        Estimated from the labels that were not queried.
+    queried_ : ndarray of shape (n_rows,)
+        Which labels were chosen by a query.
+    transduction_ : ndarray of shape (n_rows,)
+        Each training row's class; -1 where the method abstains.
+    abstained_ : ndarray of shape (n_rows,)
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        Rows sum to 1, and are uniform where the method abstains.
+    uncertainty_ : ndarray of shape (n_rows,)
+        Nearness to the method's decision, from 0 (a labeled row) to 1; 2 for an abstention.
+    diagnostics_ : dict
+        Figures of the method's own, which a run logs as metrics.
+    """
+
+    accepts_sparse: ClassVar[bool] = False
+
+    def check_params(self) -> None:
+        """Raise an InputError for a setting that is out of range."""
+
+    @abstractmethod
+    def _infer(self, X: Features, y: Codes) -> Distributions:
+        """Non-negative class weights for every row; all zero where the method abstains."""
+
+    def _decide(self, distributions: Distributions, y: Codes) -> Codes:
+        """The class of every training row."""
+        return np.where(y == UNLABELED, distributions.argmax(axis=1), y)
+
+    def _uncertainty(self, distributions: Distributions) -> Scores:
+        return margin_uncertainty(distributions)
+
+    def _extend(self, X: Features) -> Distributions:
+        """Class weights for new rows: by default, those of the nearest rows that have a class."""
+        known = np.flatnonzero(~self.abstained_)
+        k = min(NEIGHBORS_OF_A_NEW_ROW, len(known))
+        distances, neighbors = nearest_neighbors(self.X_[known], k, queries=X)
+        closeness = (distances[:, :1] + 1e-12) / (distances + 1e-12)
+        return np.einsum("nk,nkc->nc", closeness, self.label_distributions_[known[neighbors]])
+
+    def fit(self, X: ArrayLike, y: ArrayLike, queried: ArrayLike | None = None) -> Self:
+        """Infer the classes of the unlabeled rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+        y : array-like of shape (n_rows,)
+            -1, NaN or None for an unlabeled row.
+        queried : boolean array-like of shape (n_rows,), optional
+            Labels that a query chose. They are trained on, but estimate no class share.
+        """
+        self.check_params()
+        if y is None:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        features = self._validated(X, reset=True)
+        self.classes_, codes = encode_labels(y)
+        self.queried_ = np.zeros(len(codes), bool) if queried is None else np.asarray(queried, bool)
+        check_consistent_length(features, codes, self.queried_)
+        self.class_shares_ = class_shares(codes, self.queried_, len(self.classes_))
+        self.diagnostics_: dict[str, float] = {}
+        self.X_ = features
+
+        labeled = codes != UNLABELED
+        weights = np.array(self._infer(features, codes), dtype=np.float64)
+        weights[labeled] = np.eye(len(self.classes_))[codes[labeled]]
+        self.abstained_ = ~weights.any(axis=1)
+        self.label_distributions_ = _normalized(weights)
+        decided = np.where(
+            self.abstained_, UNLABELED, self._decide(self.label_distributions_, codes)
+        )
+        self.transduction_ = decode_labels(self.classes_, decided)
+        self.uncertainty_ = np.where(labeled, 0.0, self._uncertainty(self.label_distributions_))
+        self.uncertainty_[self.abstained_] = ABSTENTION_UNCERTAINTY
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Distributions:
+        """Class probabilities of shape (n_rows, n_classes): finite, each row summing to 1."""
+        check_is_fitted(self)
+        return _normalized(self._extend(self._validated(X, reset=False)))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likeliest class of each row."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy on the labeled rows of `y`."""
+        truth, labeled = as_target(y)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
+        return float(np.average(self.predict(X)[labeled] == truth[labeled], weights=weights))
+
+    def _validated(self, X: ArrayLike, reset: bool) -> Features:
+        if sparse.issparse(X) and not self.accepts_sparse:
+            raise InputError(
+                f"{type(self).__name__} does not take sparse input. Choose a method that does, "
+                "such as L2TSVM, or reduce the columns first, for example with TruncatedSVD."
+            )
+        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self.accepts_sparse
+        return tags
+
+
+def _normalized(weights: Distributions) -> Distributions:
+    totals = weights.sum(axis=1, keepdims=True)
+    return np.divide(
+        weights, totals, out=np.full(weights.shape, 1 / weights.shape[1]), where=totals > 0
+    )

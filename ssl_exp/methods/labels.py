@@ -1,0 +1,67 @@
+"""Partly labeled targets: from what users pass to class indices, and back."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from ssl_exp.arrays import UNLABELED, Codes, Mask, Scores
+from ssl_exp.errors import InputError
+
+
+def as_target(y: ArrayLike) -> tuple[NDArray[Any], Mask]:
+    """`y` as a vector, and which of its rows are labeled."""
+    values = np.asarray(y)
+    if values.dtype.kind in "US" and not isinstance(y, np.ndarray):
+        values = np.asarray(y, dtype=object)
+    values = column_or_1d(values, warn=True)
+    if values.dtype.kind == "U":  # NumPy turns the markers into text beside text classes
+        return values, ~np.isin(values, ["-1", "nan"])
+    labeled = ~pd.isna(values)
+    labeled[labeled] = values[labeled] != UNLABELED
+    return values, labeled
+
+
+def encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Codes]:
+    """The sorted classes, and each row's index into them; -1, NaN and None mean unlabeled."""
+    values, labeled = as_target(y)
+    given = values[labeled]
+    if not len(given):
+        raise InputError("y has no labeled row: every value is -1, NaN or None.")
+    if given.dtype == object and not any(isinstance(value, str) for value in given):
+        given = np.array(given.tolist())
+    check_classification_targets(given)
+    classes, indices = np.unique(given, return_inverse=True)
+    if len(classes) < 2:
+        message = f"The labeled rows hold only one class, {classes.tolist()[0]!r}; two are needed."
+        if not labeled.all():
+            message += " -1 marks an unlabeled row: if your classes are -1 and +1, use 0 and 1."
+        raise InputError(message)
+    codes = np.full(len(values), UNLABELED, dtype=np.intp)
+    codes[labeled] = indices
+    return classes, codes
+
+
+def decode_labels(classes: NDArray[Any], codes: Codes) -> NDArray[Any]:
+    """Each row's class, and -1 where it has none."""
+    missing = codes == UNLABELED
+    if not missing.any():
+        return classes[codes]
+    labels = classes.astype(classes.dtype if classes.dtype.kind in "if" else object)[codes]
+    labels[missing] = UNLABELED
+    return labels
+
+
+def class_shares(y: Codes, queried: Mask, n_classes: int) -> Scores:
+    """The share of each class, from the labels that were not queried.
+
+    Queried labels are no random sample. A class that only they show counts as half a row.
+    """
+    labeled = y != UNLABELED
+    sampled = labeled & ~queried
+    counts = np.bincount(y[sampled if sampled.any() else labeled], minlength=n_classes)
+    weights = np.maximum(counts, 0.5)
+    return weights / weights.sum()

@@ -1,0 +1,1 @@
+"""Strategies that choose the rows to label next: rows in, indices out."""

@@ -1,0 +1,1 @@
+"""From a table of results to statistics, plots and a page."""
