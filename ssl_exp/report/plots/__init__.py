@@ -1,0 +1,1 @@
+"""A file per plot. Each public function returns a PNG."""

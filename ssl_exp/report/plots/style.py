@@ -1,0 +1,87 @@
+"""The look that all plots share."""
+
+import functools
+import io
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, ParamSpec
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Arguments = ParamSpec("Arguments")
+
+INK, MUTED, LINE, ACCENT = "#1c2430", "#5d6878", "#e1e5eb", "#1f62b5"
+GOOD, BAD = "#0b7259", "#b23c17"
+WIDTH = 9.9
+_COLORS = (ACCENT, "#e07b1a", "#179c7d", "#c8455d", "#8559c2", "#4fb0dd", "#96702e")
+_MARKERS = "osD^v"
+_STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#aab2be",
+    "axes.grid": True,
+    "axes.labelcolor": MUTED,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "figure.labelsize": 9.5,
+    "font.size": 9.5,
+    "grid.color": LINE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4.5,
+    "text.color": INK,
+    # A user's name with dollar signs in it is no formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+}
+
+
+def as_png(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
+    """Make a function draw its figure in the shared style, and return it as a PNG."""
+
+    @functools.wraps(draw)
+    def drawn(*args: Arguments.args, **kwargs: Arguments.kwargs) -> bytes:
+        buffer = io.BytesIO()
+        with matplotlib.rc_context(_STYLE):
+            draw(*args, **kwargs).savefig(buffer, format="png", dpi=150)
+        return buffer.getvalue()
+
+    return drawn
+
+
+def panels(
+    count: int = 1, height: float = 3.8, width: float = WIDTH, columns: int = 3, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` axes, in rows of `height` inches."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(width, height * rows), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """A color and a marker for each name, so that many lines can be told apart."""
+    return {
+        name: {"color": _COLORS[i % len(_COLORS)], "marker": _MARKERS[i % len(_MARKERS)]}
+        for i, name in enumerate(sorted(set(names)))
+    }
+
+
+def legend(figure: Figure) -> None:
+    """One legend for all of a figure's axes."""
+    lines = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(lines.values(), lines.keys(), loc="outside right upper")
