@@ -1,0 +1,3 @@
+# Half representative rows, half informative ones.
+_target_: ssl_exp.queries.hybrid.hybrid
+rounds: 1

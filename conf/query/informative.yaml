@@ -1,0 +1,3 @@
+# The rows that the model is least sure of.
+_target_: ssl_exp.queries.informative.informative
+rounds: 1

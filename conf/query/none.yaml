@@ -1,0 +1,3 @@
+# Ask for no more labels.
+_target_: null
+rounds: 1

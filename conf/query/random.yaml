@@ -1,0 +1,3 @@
+# Rows drawn at random: the control.
+_target_: ssl_exp.queries.random.random
+rounds: 1

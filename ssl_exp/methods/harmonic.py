@@ -1,0 +1,54 @@
+"""Gaussian fields and harmonic functions (Zhu, Ghahramani and Lafferty, 2003)."""
+
+import numpy as np
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
+from ssl_exp.errors import InputError
+from ssl_exp.geometry.graph import Graph
+from ssl_exp.geometry.propagation import harmonic_solution
+from ssl_exp.methods.graph_base import GraphClassifier
+
+
+class HarmonicFunction(GraphClassifier):
+    """Make each unlabeled row's class probabilities the weighted mean of its neighbors'.
+
+    Parameters
+    ----------
+    k : int, default=10
+        The number of neighbors that each row is joined to.
+    class_mass : bool, default=True
+        Rescale each class so that its total over the unlabeled rows follows `class_shares_`.
+    unreached : {"abstain", "positive"}, default="abstain"
+        What becomes of rows that no label reaches. "positive" gives them the second of two
+        classes, without evidence; it is there to replicate published results. Queries still take
+        those rows first.
+    """
+
+    def __init__(self, k: int = 10, class_mass: bool = True, unreached: str = "abstain") -> None:
+        self.k = k
+        self.class_mass = class_mass
+        self.unreached = unreached
+
+    def check_params(self) -> None:
+        super().check_params()
+        if not isinstance(self.class_mass, bool | np.bool_):
+            raise InputError(f"class_mass must be true or false, not {self.class_mass!r}.")
+        if self.unreached not in ("abstain", "positive"):
+            raise InputError(f"unreached must be 'abstain' or 'positive', not {self.unreached!r}.")
+
+    def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
+        if self.unreached == "positive" and len(self.classes_) > 2:
+            raise InputError(
+                f"unreached='positive' needs two classes, not {len(self.classes_)}. Use 'abstain'."
+            )
+        weights = harmonic_solution(graph, y, len(self.classes_))
+        self.unreached_ = ~weights.any(axis=1)
+        if self.class_mass:
+            mass = weights[y == UNLABELED].sum(axis=0)
+            weights *= self.class_shares_ / np.where(mass > 0, mass, 1.0)
+        if self.unreached == "positive":
+            weights[self.unreached_, 1] = 1
+        return weights
+
+    def _uncertainty(self, distributions: Distributions) -> Scores:
+        return np.where(self.unreached_, 1.0, super()._uncertainty(distributions))

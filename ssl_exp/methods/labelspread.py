@@ -1,0 +1,58 @@
+"""Learning with local and global consistency (Zhou, Bousquet, Lal, Weston and Schölkopf, 2004)."""
+
+from numbers import Real
+
+import numpy as np
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions
+from ssl_exp.errors import InputError
+from ssl_exp.geometry.graph import Graph, degrees, reached, rescaled
+from ssl_exp.geometry.propagation import one_hot, solve_diffusion
+from ssl_exp.methods.graph_base import GraphClassifier
+
+TOLERANCE = 1e-9
+#: Scores below this share of the largest are too near the solver's error to be trusted.
+TRUSTED = 1e-4
+
+
+class LabelSpreading(GraphClassifier):
+    """Let each label fade along a neighbor graph: the scores are `inv(I - alpha S) Y`.
+
+    `S` is the graph, normalized by the roots of the degrees, and `Y` holds the observed labels.
+    Rows that no label reaches are abstentions.
+
+    Parameters
+    ----------
+    k : int, default=10
+        The number of neighbors that each row is joined to.
+    alpha : float, default=0.9
+        Between 0 and 1: the share of a score that survives each edge.
+    """
+
+    def __init__(self, k: int = 10, alpha: float = 0.9) -> None:
+        self.k = k
+        self.alpha = alpha
+
+    def check_params(self) -> None:
+        super().check_params()
+        if not isinstance(self.alpha, Real) or not 0 < self.alpha < 1:
+            raise InputError(f"alpha must be a number above 0 and below 1, not {self.alpha!r}.")
+
+    def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
+        """Scores fall exponentially with the distance from the labels, below any fixed precision.
+
+        So the faint rows are solved again on a scale of their own, fed by the rows just settled.
+        Only the ratios within a row matter.
+        """
+        scores = one_hot(y, len(self.classes_))
+        rows = np.flatnonzero(reached(graph, y != UNLABELED))
+        spread = rescaled(graph, np.sqrt(self.alpha / degrees(graph)))[rows][:, rows]
+        sources = scores[rows]
+        while len(rows):
+            sources /= sources.max()
+            scores[rows] = found = np.maximum(solve_diffusion(spread, sources, TOLERANCE), 0)
+            faint = found.max(axis=1) < TRUSTED * found.max()
+            edges = spread[faint]
+            sources = sources[faint] + edges @ (found * ~faint[:, None])
+            rows, spread = rows[faint], edges[:, faint]
+        return scores

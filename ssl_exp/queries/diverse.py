@@ -1,0 +1,36 @@
+"""Uncertain rows that differ from one another, after Zhdanov's diverse mini-batches (2019)."""
+
+import numpy as np
+
+from ssl_exp.arrays import Features, Rows, Scores
+from ssl_exp.geometry.kmeans import kmeans
+from ssl_exp.geometry.rows import as_table, distinct_rows
+from ssl_exp.queries.ranking import check_count, most_uncertain_first, topped_up
+
+#: The shortlist holds this many distinct rows for each row of the budget.
+SHORTLIST = 10
+
+
+def diverse(X: Features, count: int, *, seed: int, uncertainty: Scores) -> Rows:
+    """Cluster a shortlist of the most uncertain rows, and take the most uncertain of each cluster.
+
+    Copies of a row count as one, and a second copy is taken only when no other row is left.
+    """
+    check_count(X, count)
+    ranked = most_uncertain_first(uncertainty, seed)
+    if not count:
+        return ranked[:0]
+    shortlist = _first_distinct(X, ranked, SHORTLIST * count)
+    cluster, _ = kmeans(X[shortlist], count, seed, np.asarray(uncertainty)[shortlist] + 1e-6)
+    leaders = np.sort(np.unique(cluster, return_index=True)[1])
+    return topped_up(topped_up(shortlist[leaders], shortlist, count), ranked, count)
+
+
+def _first_distinct(X: Features, ranked: Rows, count: int) -> Rows:
+    """The first `count` rows of `ranked` that are no copy of an earlier one."""
+    length = 2 * count
+    while True:
+        first, _ = distinct_rows(as_table(X[ranked[:length]]))
+        if len(first) >= count or length >= len(ranked):
+            return ranked[first[:count]]
+        length *= 4
