@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.neighbors import nearest_neighbors
 from ssl_exp.methods.labels import as_target, class_shares, decode_labels, encode_labels
@@ -99,7 +99,7 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         labeled = codes != UNLABELED
         weights = np.array(self._infer(features, codes), dtype=np.float64)
         weights[labeled] = np.eye(len(self.classes_))[codes[labeled]]
-        self.abstained_ = ~weights.any(axis=1)
+        self.abstained_: Mask = np.asarray(~weights.any(axis=1))
         self.label_distributions_ = _normalized(weights)
         decided = np.where(
             self.abstained_, UNLABELED, self._decide(self.label_distributions_, codes)

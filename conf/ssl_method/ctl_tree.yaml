@@ -1,0 +1,5 @@
+# BIRCH clusters, then a decision tree in each. null follows from the data.
+_target_: ssl_exp.methods.cluster_then_label.ClusterThenLabel
+rule: tree
+n_clusters: ${oc.select:hints.ctl.n_clusters,null}
+threshold: ${oc.select:hints.ctl.threshold,null}

@@ -1,0 +1,1 @@
+"""The labeling rules of ClusterThenLabel. Each solves the problems of all clusters at once."""

@@ -1,0 +1,161 @@
+"""Cluster all rows, then label each cluster from the labels inside it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows, Scores
+from ssl_exp.errors import InputError
+from ssl_exp.geometry.birch import birch_clusters
+from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.methods.cluster_rules.convex import linear_svms, logistic_regressions
+from ssl_exp.methods.cluster_rules.layout import label_counts
+from ssl_exp.methods.cluster_rules.library import library_rule
+from ssl_exp.methods.cluster_rules.linear import linear_rule
+from ssl_exp.methods.cluster_rules.perceptron import perceptrons
+from ssl_exp.methods.cluster_rules.task import Task
+from ssl_exp.methods.cluster_rules.trees import tree_rule
+from ssl_exp.methods.inner import seeded_clone
+from ssl_exp.methods.settings import check_choice, check_classifier, check_number
+
+VOTES = ("vote", "weighted_vote")
+LEARNERS = {
+    "logreg": lambda task: linear_rule(task, logistic_regressions),
+    "perceptron": lambda task: linear_rule(task, perceptrons),
+    "svm": lambda task: linear_rule(task, linear_svms),
+    "tree": tree_rule,
+}
+
+
+class ClusterThenLabel(TransductiveClassifier):
+    """Cluster with BIRCH, and apply a labeling rule in each cluster on its own.
+
+    A cluster with no label abstains, and one whose labels agree takes their class.
+
+    Parameters
+    ----------
+    rule : str or classifier, default="vote"
+        "vote", "weighted_vote", "labelprop", "logreg", "perceptron", "svm", "tree", or any
+        scikit-learn classifier. "logreg" and "svm" have C = 1 and "tree" has depth 6, each with
+        the cluster's classes balanced; "perceptron" makes five passes, with no class weights.
+    n_clusters : int, optional
+        By default it follows from the number of labels, and is larger for the votes.
+    threshold : float, optional
+        The largest radius of BIRCH's subclusters. By default it follows from the data.
+    positive_weight : float, optional
+        What a label of the second of two classes counts in "weighted_vote".
+        By default, each class is weighted by the inverse of its share.
+    overwrite_labels : bool, default=False
+        Whether a vote also replaces the observed labels in `transduction_`.
+    random_state : int, optional
+        Breaks ties, orders the perceptron's rows, and seeds a classifier that has no seed.
+
+    Attributes
+    ----------
+    clusters_ : ndarray of shape (n_rows,)
+    n_clusters_ : int
+        Lower than `n_clusters` if BIRCH finds fewer subclusters.
+    """
+
+    def __init__(
+        self,
+        rule: Any = "vote",
+        n_clusters: int | None = None,
+        threshold: float | None = None,
+        positive_weight: float | None = None,
+        overwrite_labels: bool = False,
+        random_state: int | None = None,
+    ) -> None:
+        self.rule = rule
+        self.n_clusters = n_clusters
+        self.threshold = threshold
+        self.positive_weight = positive_weight
+        self.overwrite_labels = overwrite_labels
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        if isinstance(self.rule, str):
+            check_choice("rule", self.rule, [*VOTES, *LEARNERS])
+        else:
+            check_classifier("rule", self.rule)
+        check_number("n_clusters", self.n_clusters, whole=True, optional=True, at_least=1)
+        check_number("threshold", self.threshold, optional=True, above=0)
+        check_number("positive_weight", self.positive_weight, optional=True, above=0)
+        if self.positive_weight is not None and self.rule != "weighted_vote":
+            raise InputError('positive_weight applies only to the rule "weighted_vote".')
+        if not isinstance(self.overwrite_labels, bool | np.bool_):
+            raise InputError(f"overwrite_labels is true or false, not {self.overwrite_labels!r}.")
+        if self.overwrite_labels and self.rule not in VOTES:
+            raise InputError('overwrite_labels applies only to "vote" and "weighted_vote".')
+
+    def _infer(self, X: Features, y: Codes) -> Distributions:
+        random = check_random_state(self.random_state)
+        n_clusters = self.n_clusters or self._default_n_clusters(int(np.sum(y != UNLABELED)))
+        self.clusters_ = birch_clusters(X, n_clusters, self.threshold).copy()
+        self.n_clusters_ = int(self.clusters_.max()) + 1
+        self.diagnostics_["n_clusters"] = self.n_clusters_
+        counts = label_counts(self.clusters_, y, len(self.classes_), self.n_clusters_)
+        self._votes = counts * self._vote_weights()
+        # A tied class wins its cluster with a chance in proportion to its weight.
+        self._luck = self._vote_weights() / random.standard_exponential(counts.shape)
+
+        distributions = self._votes.take(self.clusters_, axis=0)
+        if self.rule not in VOTES:
+            task = _task(
+                X, y, self.clusters_, counts, random if self.rule == "perceptron" else None
+            )
+            if len(task.asked) and isinstance(self.rule, str):
+                distributions[task.asked] = LEARNERS[self.rule](task)
+            elif len(task.asked):
+                distributions[task.asked] = library_rule(task, seeded_clone(self.rule, random))
+        return distributions
+
+    def _decide(self, distributions: Distributions, y: Codes) -> Codes:
+        if self.rule not in VOTES:
+            return _winners(distributions, self._luck.take(self.clusters_, axis=0))
+        elected = _winners(self._votes, self._luck)[self.clusters_]
+        return elected if self.overwrite_labels else np.where(y == UNLABELED, elected, y)
+
+    def _default_n_clusters(self, n_labels: int) -> int:
+        n_classes = len(self.classes_)
+        if self.rule in VOTES:
+            return max(n_classes, round(math.sqrt(n_labels * n_classes)))
+        return max(2, round(math.sqrt(n_labels / n_classes) / 2))
+
+    def _vote_weights(self) -> Scores:
+        if self.rule != "weighted_vote":
+            return np.ones(len(self.classes_))
+        if self.positive_weight is None:
+            return 1 / self.class_shares_
+        if len(self.classes_) > 2:
+            raise InputError(
+                f"positive_weight needs two classes, and there are {len(self.classes_)}. "
+                "Leave it unset to weight every class by its share."
+            )
+        return np.array([1.0, self.positive_weight])
+
+
+def _task(
+    X: Features,
+    y: Codes,
+    clusters: Rows,
+    counts: NDArray[np.intp],
+    shuffler: np.random.RandomState | None,
+) -> Task:
+    open_ = (np.count_nonzero(counts, axis=1) > 1) & (counts.sum(axis=1) < np.bincount(clusters))
+    rows = np.flatnonzero(open_[clusters])
+    taught, asked = rows[y[rows] != UNLABELED], rows[y[rows] == UNLABELED]
+    if shuffler is not None:
+        shuffler.shuffle(taught)
+    narrow = clusters.astype(np.min_scalar_type(len(counts)))  # NumPy sorts these in linear time.
+    taught, asked = (part[np.argsort(narrow[part], kind="stable")] for part in (taught, asked))
+    return Task(X, y, clusters, counts * open_[:, None], taught, asked)
+
+
+def _winners(weights: Distributions, luck: Distributions) -> Codes:
+    by_class = np.ascontiguousarray(weights.T)
+    tied = by_class >= by_class.max(axis=0) * (1 - 1e-12)
+    return (luck * tied.T).argmax(axis=1)

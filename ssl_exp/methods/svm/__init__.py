@@ -1,0 +1,1 @@
+"""The optimizer behind L2TSVM."""
