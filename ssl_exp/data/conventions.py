@@ -1,0 +1,86 @@
+"""What 1,234 and 01/02/2024 mean: shown by their column, else by the rest of the file."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ssl_exp.data import values
+from ssl_exp.data.columns import Reading
+from ssl_exp.data.sheet import Form, Sheet
+from ssl_exp.errors import InputError
+
+OPTION = {"number": "decimal", "date": "day_first"}
+PLAIN = {"number": ".", "date": False}
+FIX = {
+    "number": "dataset.decimal=point or dataset.decimal=comma",
+    "date": "dataset.day_first=true or dataset.day_first=false",
+}
+
+
+class Evidence(NamedTuple):
+    """The cells that can be read in only one way, by that way, and those that differ by way."""
+
+    shown: dict[Any, pd.Series]
+    open: pd.Series
+
+
+def settle(sheet: Sheet, readings: dict[str, Reading], form: Form) -> dict[str, Reading]:
+    """Give each number column its decimal mark, and each date column its order.
+
+    What a reading already says, as a saved model's does, holds where the file shows nothing.
+    """
+    settled = dict(readings)
+    asked = {"number": {"point": ".", "comma": ","}.get(form.decimal or ""), "date": form.day_first}
+    for kind, weigh in (("number", _weigh_numbers), ("date", _weigh_dates)):
+        names = [name for name, reading in readings.items() if reading["kind"] == kind]
+        evidence = {name: weigh(sheet.cells[name], readings[name]) for name in names}
+        in_file = {way for found in evidence.values() for way in found.shown}
+        for name, found in evidence.items():
+            way = asked[kind]
+            if way is None and kind == "number" and not sheet.separator and "," not in found.shown:
+                way = "."  # typed cells, as in xlsx and Parquet
+            if way is None and len(ways := set(found.shown) or in_file) == 1:
+                (way,) = ways
+            if way is None and not found.shown:
+                way = readings[name].get(OPTION[kind], _customary(kind, sheet, found))
+            if way is None and len(found.open):
+                raise InputError(
+                    f"{sheet.cells[name][found.open.index[0]]!r} in row {found.open.index[0]} of "
+                    f"column {name!r} can be read in two ways. Pass {FIX[kind]}."
+                )
+            settled[name] = readings[name] | {OPTION[kind]: PLAIN[kind] if way is None else way}
+    return settled
+
+
+def _customary(kind: str, sheet: Sheet, found: Evidence) -> Any:
+    """Semicolons go with decimal commas; elsewhere a point is taken for a decimal point."""
+    if kind == "date":
+        return True if len(found.open) and found.open.str.match(r"\d+\.").all() else None
+    has_commas = found.open.str.contains(",").any()
+    return "." if sheet.separator == "," or (sheet.separator != ";" and not has_commas) else None
+
+
+def _weigh_numbers(column: pd.Series, reading: Reading) -> Evidence:
+    marked = column[column.str.contains("[.,]")]
+    if not marked.str.contains(",", regex=False).any():
+        proof = marked[:100][marked[:100].str.fullmatch(r" *-?(0\.\d+|\d+\.(\d\d?|\d{4,})) *")]
+        if len(proof):
+            return Evidence({".": proof}, marked[:0])
+    text = values.folded(marked.drop_duplicates())
+    numbers = values.readings(text, reading.get("unit", ""))
+    return _evidence(text, {way: read.notna() for way, read in numbers.items()})
+
+
+def _weigh_dates(column: pd.Series, reading: Reading) -> Evidence:
+    text = column[column.str.match(rf" *{values.YEAR_LAST}")].str.strip()
+    text = text.str.replace(r"[ T].*", "", regex=True).drop_duplicates()
+    first, second = text.str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
+    differ = first != second
+    return _evidence(text[differ], {True: second[differ] <= 12, False: first[differ] <= 12})
+
+
+def _evidence(text: pd.Series, possible: dict[Any, Any]) -> Evidence:
+    one, other = possible.values()
+    both = one & other
+    shown = {way: text[fits & ~both] for way, fits in possible.items()}
+    return Evidence({way: cells for way, cells in shown.items() if len(cells)}, text[both])

@@ -1,0 +1,153 @@
+"""A user's own file as a data set."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ssl_exp.data import libsvm, values
+from ssl_exp.data.columns import READERS, Reading, judge_columns, read_column
+from ssl_exp.data.conventions import settle
+from ssl_exp.data.encoder import TableEncoder
+from ssl_exp.data.layout import find_column
+from ssl_exp.data.sheet import Form, Sheet, read_sheet
+from ssl_exp.data.table import Table
+from ssl_exp.data.target import describe_target, read_target
+from ssl_exp.errors import InputError
+
+TITLES = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
+
+
+class UserFile(NamedTuple):
+    """A file's rows as typed, the name of its target column, and the data set made of them."""
+
+    sheet: Sheet
+    target: str
+    table: Table
+
+
+def load_file(
+    path: str | Path | None,
+    target: str | int | None = None,
+    positive: Any = None,
+    drop: Any = None,
+    text: Any = None,
+    unlabeled: Any = None,
+    **form: Any,
+) -> Table:
+    """Read a CSV, TSV, xlsx, Parquet or LIBSVM file, which may be zipped or gzipped.
+
+    Parameters
+    ----------
+    path : str or Path
+    target : str or int
+        The column of labels, by name or 0-based position. A blank means unlabeled.
+    positive : str, optional
+        Of two classes, the one that F1 is about. By default, the rarer.
+    drop, text : column or list of columns, optional
+        Columns to leave out, and columns of free text.
+    unlabeled : str or list of str, optional
+        Target values that mean unlabeled. With an empty list, every value is a class.
+    **form
+        `table`, `encoding`, `separator`, `quoted`, `header`, `decimal` and `day_first`, for a
+        file that can be read in more than one way.
+    """
+    return read_file(path, target, positive, drop, text, unlabeled, **form).table
+
+
+def read_file(
+    path: str | Path | None,
+    target: str | int | None = None,
+    positive: Any = None,
+    drop: Any = None,
+    text: Any = None,
+    unlabeled: Any = None,
+    **form: Any,
+) -> UserFile:
+    """`load_file`, for callers that also need the rows as typed."""
+    if path is None:
+        raise InputError("Name the file to read: dataset.path=FILE.")
+    by_position = str(target).removeprefix("-").isdecimal()
+    names = [] if by_position or target is None else [str(target)]
+    sheet = read_sheet(path, Form(**form), names, int(str(target)) if by_position else None)
+    if sheet.is_sparse:
+        name = libsvm.LABEL
+    elif target is None:
+        raise InputError("Name the column of labels: dataset.target=NAME, or its 0-based position.")
+    else:
+        name = find_column(target, list(sheet.cells), "dataset.target")
+    markers = None if unlabeled is None else _as_list(unlabeled)
+    codes, classes = read_target(sheet.cells[name], positive, markers)
+    if not sheet.is_sparse:
+        features, encoder, notes = _features(sheet, name, drop, text, Form(**form))
+    elif drop or text:
+        raise InputError("dataset.drop and dataset.text do not apply to a LIBSVM file.")
+    else:
+        features, first_index = libsvm.to_matrix(sheet.cells[libsvm.PAIRS])
+        encoder, notes = (
+            libsvm.SparseEncoder(first_index),
+            [f"{features.shape[1]:,} sparse columns."],
+        )
+    notes = [*sheet.notes, describe_target(name, codes, classes), *notes]
+    return UserFile(sheet, name, Table(features, codes, classes, encoder, tuple(notes)))
+
+
+def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFrame, list[str]]:
+    """The typed columns, and a note for each in which a value could not be read."""
+    features, notes = {}, []
+    for name, reading in readings.items():
+        features[name] = read_column(sheet.cells[name], reading)
+        blanked = sheet.cells[name][features[name].isna()]
+        unread = blanked[~values.is_missing(values.folded(blanked))]
+        if len(unread):
+            notes.append(
+                f"{name!r}: taken as blank where it is no {reading['kind']}, in {len(unread):,} of "
+                f"the rows ({unread.iloc[0][:40]!r} in row {unread.index[0]})."
+            )
+    return pd.DataFrame(features).reset_index(drop=True), notes
+
+
+def _features(
+    sheet: Sheet, target: str, drop: Any, text: Any, form: Form
+) -> tuple[pd.DataFrame, Any, list[str]]:
+    names = list(sheet.cells)
+    dropped = [find_column(column, names, "dataset.drop") for column in _as_list(drop)]
+    texts = [find_column(column, names, "dataset.text") for column in _as_list(text)]
+    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped]), texts)
+    kinds = {name: reading["kind"] for name, reading in judged.items()}
+    left_out = [f"{name!r} ({kind})" for name, kind in kinds.items() if kind not in READERS]
+    left_out += [f"{name!r} (dataset.drop)" for name in dropped]
+    readings = settle(
+        sheet, {name: judged[name] for name in judged if kinds[name] in READERS}, form
+    )
+    if not readings:
+        raise InputError(
+            f"No column is left to learn from. Left out: {_listed(left_out) or 'none'}. "
+            "Name any column of free text with dataset.text."
+        )
+    features, unread = read_features(sheet, readings)
+    notes = [
+        f"{title}: {_listed(listed)}."
+        for kind, title in TITLES.items()
+        if (listed := [_described(name, readings[name]) for name in kinds if kinds[name] == kind])
+    ]
+    if left_out:
+        notes.append(f"Left out: {_listed(left_out)}.")
+    return features, TableEncoder(readings), notes + unread
+
+
+def _described(name: str, reading: Reading) -> str:
+    comma, day_first = reading.get("decimal") == ",", reading.get("day_first", False)
+    return repr(name) + " (decimal comma)" * comma + " (day first)" * day_first
+
+
+def _listed(items: list[str], most: int = 10) -> str:
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
+def _as_list(setting: Any) -> list[Any]:
+    if setting is None:
+        return []
+    is_list = isinstance(setting, Iterable) and not isinstance(setting, str)
+    return list(setting) if is_list else [setting]

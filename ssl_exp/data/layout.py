@@ -1,0 +1,167 @@
+"""Where the table lies in a grid: its header, and the rows and columns that are no part of it."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ssl_exp.data.grid import Grid
+from ssl_exp.data.values import class_key, fold, folded, is_missing, looks_like_date, to_numbers
+from ssl_exp.errors import InputError, did_you_mean
+
+TITLE_ROWS = 50
+TOTALS = {"total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
+
+
+def cut_table(
+    grid: Grid, names: Sequence[str], position: int | None, header: bool | None
+) -> tuple[pd.DataFrame, bool, list[str]]:
+    """The rows of data under their column names, whether the file named them, and notes.
+
+    The header is known by one of `names`, or else by how it differs from the rows below it,
+    above all in the target's `position`.
+    """
+    filled = grid.cells.apply(lambda column: column.str.strip() != "").astype(bool)
+    used = filled.any(axis=1).to_numpy()
+    cells, filled, lengths = grid.cells[used], filled[used], grid.lengths[used]
+    if cells.empty:
+        raise InputError("The file is empty.")
+    top = _row_with_names(cells, filled, names) if header is not False else None
+    if top is not None:
+        header = True
+    else:
+        top = _first_full_row(filled, lengths)
+    notes = [f"Skipped {_rows(top)} above the table."] if top else []
+    if n_empty := int((~used[cells.index[top] : cells.index[-1]]).sum()):
+        notes.append(f"Skipped {_rows(n_empty)} with no value.")
+
+    cells, filled, lengths = cells[top:], filled[top:], lengths[top:]
+    if header is None:
+        header = _starts_with_header(cells, position)
+    width = lengths[0] if header else int(np.bincount(lengths).argmax())
+    _check_not_too_long(filled, width)
+    if header:
+        cells = cells.loc[:, filled.any()]
+        cells = cells[1:].set_axis(unique_names(cells.iloc[0]), axis=1)
+    else:
+        cells = cells.iloc[:, : filled.columns[filled.any()][-1] + 1].rename(columns=str)
+    if cells.empty:
+        raise InputError("The file has a header, but no rows below it.")
+    if _ends_with_totals(cells):
+        notes.append(f"Skipped row {cells.index[-1]}, which holds the totals.")
+        cells = cells[:-1]
+    return cells, header, notes
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    """Names without outer spaces; blank and repeated ones get the names that pandas gives them."""
+    names: dict[str, None] = {}
+    for position, typed in enumerate(header):
+        name = base = typed.strip() or f"Unnamed: {position}"
+        repeats = 0
+        while name in names:
+            repeats += 1
+            name = f"{base}.{repeats}"
+        names[name] = None
+    return list(names)
+
+
+def match_column(wanted: object, names: Sequence[str]) -> str | None:
+    """The column of that name, or the only one that differs from it in spelling alone."""
+    if str(wanted) in names:
+        return str(wanted)
+    alike = [name for name in names if name_key(name) == name_key(str(wanted))]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(wanted: str | int, names: Sequence[str], setting: str) -> str:
+    """The column that a setting names, or gives by its 0-based position."""
+    if (name := match_column(wanted, names)) is not None:
+        return name
+    if str(wanted).removeprefix("-").isdecimal() and -len(names) <= int(wanted) < len(names):
+        return names[int(wanted)]
+    listed = ", ".join(repr(name[:40]) for name in names[:12]) + ", ..." * (len(names) > 12)
+    raise InputError(
+        f"There is no column {wanted!r} ({setting}).{did_you_mean(str(wanted), names)} "
+        f"The columns are {listed}."
+    )
+
+
+def name_key(name: str) -> str:
+    return fold(name).replace("_", "").replace(" ", "")
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def _row_with_names(cells: pd.DataFrame, filled: pd.DataFrame, names: Sequence[str]) -> int | None:
+    """The first row that holds the most of `names` and is about as full as the rows of data."""
+    keys = set(map(name_key, names))
+    counts = filled[:TITLE_ROWS].sum(axis=1).to_numpy()
+    top = cells[:TITLE_ROWS].to_numpy()
+    found = np.array([len(keys.intersection(map(name_key, row))) for row in top])
+    found[counts <= np.median(counts) / 2] = 0
+    return int(found.argmax()) if found.any() else None
+
+
+def _first_full_row(filled: pd.DataFrame, lengths: np.ndarray) -> int:
+    """A title is one cell, or a line far shorter than the rows of data."""
+    counts = filled[: 2 * TITLE_ROWS].sum(axis=1).to_numpy()
+    lengths = lengths[: len(counts)]
+    lone = (counts == 1) & (np.median(counts) > 2)
+    return int((~lone & (lengths > np.median(lengths) / 2)).argmax())
+
+
+def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
+    sample = cells.iloc[:500, :200]
+    if sample.shape[1] > 2 and list(sample.iloc[0]) == [str(name) for name in sample.columns]:
+        return True  # pandas writes positions as names
+    like_names = like_data = 0
+    for _, column in sample.items():
+        text = folded(column)
+        text = text[~is_missing(text)]
+        if len(text) < 2 or text.index[0] != sample.index[0]:
+            continue
+        is_value = (to_numbers(text).notna() | looks_like_date(text)).to_numpy()
+        if is_value[0] or (text.iloc[1:] == text.iloc[0]).any():
+            like_data += 1
+        elif is_value[1:].mean() > 0.9:
+            like_names += 1
+    if (
+        like_names > like_data
+        or position is None
+        or not -cells.shape[1] <= position < cells.shape[1]
+    ):
+        return like_names >= like_data
+    target = cells.iloc[:, position]
+    counts = target.value_counts().groupby(class_key).sum()
+    first = class_key(target.iloc[0])
+    if not first or counts[first] > 1 or (like_data and not like_names):
+        return False
+    if like_names or counts.drop([first, ""], errors="ignore").gt(1).all():
+        return True
+    raise InputError(
+        f"Row {cells.index[0]} could be a header or data: {target.iloc[0]!r} stands only there. "
+        "Pass dataset.header=true or dataset.header=false."
+    )
+
+
+def _check_not_too_long(filled: pd.DataFrame, width: int) -> None:
+    beyond = filled.iloc[:, width:].any(axis=1)
+    if beyond.any():
+        raise InputError(
+            f"Row {beyond.idxmax()} has more cells than the table's {width} columns. Put quotes "
+            "around a value that holds the separator, or name the separator with dataset.separator."
+        )
+
+
+def _ends_with_totals(cells: pd.DataFrame) -> bool:
+    """The last row calls itself a total, and one of its numbers is the sum of its column."""
+    if len(cells) < 3 or TOTALS.isdisjoint(map(fold, cells.iloc[-1])):
+        return False
+    columns = (to_numbers(column) for _, column in cells.items())
+    return any(
+        numbers.iloc[-1] != 0 and np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-4)
+        for numbers in columns
+    )

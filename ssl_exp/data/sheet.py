@@ -1,0 +1,89 @@
+"""A user's file in any format, as rows of text under column names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ssl_exp.data.delimited import SEPARATORS, decode, read_delimited
+from ssl_exp.data.layout import cut_table, unique_names
+from ssl_exp.data.libsvm import is_libsvm, read_libsvm
+from ssl_exp.data.parquet import read_parquet
+from ssl_exp.data.unpack import is_workbook, unpack
+from ssl_exp.data.workbook import read_workbook
+from ssl_exp.errors import InputError
+
+
+@dataclass(frozen=True)
+class Form:
+    """Settings for what a file leaves open. None means that the file is to show it."""
+
+    table: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    quoted: bool | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("quoted", "header", "day_first"):
+            if getattr(self, name) not in (None, True, False):
+                raise InputError(f"dataset.{name} is true or false, not {getattr(self, name)!r}.")
+        if self.decimal not in (None, "point", "comma"):
+            raise InputError(f"dataset.decimal is point or comma, not {self.decimal!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table as typed.
+
+    Attributes
+    ----------
+    cells : DataFrame of str
+        Indexed by each row's number in the file. Without a header, positions are the names.
+    separator : str
+        Empty unless the file is delimited text.
+    """
+
+    cells: pd.DataFrame
+    notes: tuple[str, ...]
+    has_header: bool = True
+    separator: str = ""
+    is_sparse: bool = False
+
+
+def read_sheet(
+    path: str | Path, form: Form, names: Sequence[str] = (), position: int | None = None
+) -> Sheet:
+    """Read a file. Expected column `names`, or the target's `position`, help find its header."""
+    path = Path(str(path)).expanduser()
+    table = None if form.table is None else str(form.table)
+    content, notes = unpack(path, table)
+
+    def described(cells: pd.DataFrame, how: str) -> tuple[str, ...]:
+        if cells.empty:
+            raise InputError(f"{path} has no rows.")
+        return (f"Read {len(cells):,} rows from {path.name} ({how}).", *notes)
+
+    if content.startswith(b"PAR1") and b"\0" in content:
+        cells = read_parquet(content)
+        cells.columns = unique_names(cells.columns)
+        return Sheet(cells, described(cells, "Parquet"))
+    if is_workbook(content):
+        grid, how = read_workbook(content, None if path.suffix == ".zip" else table, names)
+        separator = ""
+    else:
+        text, encoding = decode(content, form.encoding)
+        del content
+        if is_libsvm(text):
+            cells = read_libsvm(text)
+            return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)
+        grid, separator = read_delimited(text, form.separator, form.quoted)
+        how = f"{encoding}, {SEPARATORS.get(separator, repr(separator))}-separated"
+    cells, has_header, skipped = cut_table(grid, names, position, form.header)
+    notes += skipped
+    return Sheet(
+        cells, described(cells, how + ", no header" * (not has_header)), has_header, separator
+    )

@@ -1,0 +1,166 @@
+"""What a cell means: a number, a moment, a category or words.
+
+Each reader takes text as typed, or what pandas or the reader itself made of that text, and gives
+the same answer. No cell's meaning depends on another cell.
+"""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+from pandas.tseries.api import guess_datetime_format
+
+#: All that pandas.read_csv takes for a blank, and a few more.
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "n.a", "#na", "#n/a", "#n/a n/a", "<na>", "nan", "-nan", "null", "none"}
+    | {"1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan", "\\n", "nat"}
+)
+_NO_VALUE = r"([-.]*|unknown|missing|[-+]?inf(inity)?|#[a-z/0]+[!?])"
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---", "\0\u200b")
+_PLAIN_NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?"
+_GROUPED = {
+    ".": r"[-+]?[1-9][0-9]{0,2}([, '][0-9]{2,3})*[, '][0-9]{3}(\.[0-9]*)?|" + _PLAIN_NUMBER,
+    ",": r"[-+]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]*)?|" + _PLAIN_NUMBER.replace(r"\.", ","),
+}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"([t ,]+[0-9]{1,2}:[0-9]{2}[0-9:.]*( ?[ap]m)?( ?(z|utc|[-+][0-9:]{2,5}))?)?"
+YEAR_LAST = r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.]([0-9]{4}|[0-9]{2})"
+_DATE = (
+    rf"([0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|[12][0-9]{{3}}-[01][0-9]|{YEAR_LAST}"
+    rf"|[0-9]{{1,2}}[- ]{_MONTH}[- ,]+[0-9]{{2,4}}|{_MONTH} ([0-9]{{1,2}},? )?[0-9]{{4}}){_TIME}"
+)
+
+
+def fold(text: str) -> str:
+    """Text without the differences that people do not mean: case, spacing and typography."""
+    if not text.isascii() or "\0" in text:
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.split()).casefold()
+
+
+def folded(column: pd.Series) -> pd.Series:
+    """`fold` for a column. Most cells are plain ASCII, which Arrow does at once."""
+    text = to_text(column)
+    plain = text.str.strip().str.lower()
+    unusual = plain.str.contains(r"[^ -~]|  ")
+    return plain.mask(unusual, text[unusual].map(fold)) if unusual.any() else plain
+
+
+def class_key(text: str) -> str:
+    """What all spellings of one value share: `Yes` and `yes.`, or `1`, `01` and `1.0`."""
+    key = fold(text).removesuffix(".")
+    if re.fullmatch(r"[-+]?[0-9]{1,30}([.,]0{1,2})?", key):
+        return str(int(re.split("[.,]", key)[0]))
+    if re.fullmatch(_PLAIN_NUMBER, key) and np.isfinite(float(key)):
+        return repr(float(key)).removesuffix(".0")
+    return key
+
+
+def is_missing(text: pd.Series) -> pd.Series:
+    """Which folded cells of a number or date column say that there is no value."""
+    return text.isin(MISSING) | text.str.fullmatch(_NO_VALUE)
+
+
+def to_text(column: pd.Series) -> pd.Series:
+    return column.astype("str").fillna("")
+
+
+def to_words(column: pd.Series) -> pd.Series:
+    text = folded(column)
+    return text.mask(text.isin(MISSING), "")
+
+
+def to_categories(column: pd.Series) -> pd.Series:
+    """A categorical of keys, in which "" stands for every kind of blank."""
+    positions, distinct = pd.factorize(column, use_na_sentinel=False)
+    keys = pd.Series([class_key(text) for text in to_text(pd.Series(distinct))], dtype="str")
+    codes, levels = pd.factorize(keys.mask(keys.isin(MISSING), ""), sort=True)
+    return pd.Series(pd.Categorical.from_codes(codes[positions], levels), index=column.index)
+
+
+def to_numbers(column: pd.Series, decimal: str = ".", unit: str = "") -> pd.Series:
+    """Floats, NaN where there is none. `decimal` settles what 1,234 and 1.234 are."""
+    if types.is_numeric_dtype(column):
+        numbers = column.astype("float64")
+    elif decimal == "." and (plain := plain_numbers(to_text(column))) is not None:
+        numbers = plain
+    else:
+        # A float among strings is no typed text: its point is a decimal point.
+        floats = column.map(types.is_float).astype(bool) if column.dtype == object else None
+        numbers = _per_distinct(column, lambda text: _spelled_numbers(text, decimal, unit))
+        if floats is not None:
+            numbers[floats] = column[floats].astype("float64")
+    return numbers.where(np.isfinite(numbers))
+
+
+def plain_numbers(text: pd.Series) -> pd.Series | None:
+    """The quick way, for a column of nothing but blanks and numbers as programs write them."""
+    text = text.str.strip()
+    try:
+        pa.array(text[:50][text[:50] != ""]).cast(pa.float64())  # failing is slow on a long column
+        numbers = pa.array(text.mask(text == "")).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), index=text.index, copy=True)
+
+
+def readings(text: pd.Series, unit: str = "") -> dict[str, pd.Series]:
+    """Folded cells as numbers with a decimal point, and with a decimal comma."""
+    text = text.str.removesuffix(unit) if unit else text
+    text = text.str.replace(r" ?[$€£¥₹%] ?", "", regex=True).str.strip()
+    text = text.str.replace(r"^\((.+)\)$", r"-\1", regex=True)
+    text = text.str.replace(r"^(.+)-$", r"-\1", regex=True)
+    numbers = {}
+    for decimal, grouping in ((".", "[, ']"), (",", "[. ']")):
+        valid = text.where(text.str.fullmatch(f"({_GROUPED[decimal]})"))
+        digits = valid.str.replace(grouping, "", regex=True).str.replace(",", ".")
+        values = pa.array(digits, pa.large_string()).cast(pa.float64())
+        numbers[decimal] = pd.Series(values.to_numpy(zero_copy_only=False), index=text.index)
+    return numbers
+
+
+def _spelled_numbers(text: pd.Series, decimal: str, unit: str) -> pd.Series:
+    numbers = readings(text, unit)
+    return numbers[decimal].fillna(numbers["." if decimal == "," else ","])
+
+
+def looks_like_date(text: pd.Series) -> pd.Series:
+    return text.str.fullmatch(_DATE)
+
+
+def to_dates(column: pd.Series, day_first: bool = False) -> pd.Series:
+    """Moments in UTC, NaT where there is none. `day_first` settles what 01/02/2024 is."""
+    if types.is_datetime64_any_dtype(column):
+        return _in_utc(column, None)
+    return _per_distinct(column, lambda text: _spelled_dates(text, day_first))
+
+
+def _spelled_dates(text: pd.Series, day_first: bool) -> pd.Series:
+    text = text.where(looks_like_date(text)).str.upper()
+    year_first = text.str.match("[0-9]{4}")
+    dates = _in_utc(text.where(year_first), "ISO8601")
+    others = text[~year_first].dropna()
+    if len(others):
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            spelling = guess_datetime_format(others.iloc[0], dayfirst=day_first) or ""
+        # One format is far quicker than "mixed", but must not overrule the order of day and month.
+        if "%Y" in spelling and spelling.startswith("%d" if day_first else "%m"):
+            dates = dates.fillna(_in_utc(others, spelling))
+    for rows, first in ((year_first, False), (~year_first, day_first)):
+        dates = dates.fillna(_in_utc(text[rows & dates.isna()].dropna(), "mixed", first))
+    return dates
+
+
+def _in_utc(column: pd.Series, spelling: str | None, day_first: bool = False) -> pd.Series:
+    dates = pd.to_datetime(column, format=spelling, dayfirst=day_first, utc=True, errors="coerce")
+    return dates.dt.tz_localize(None).dt.as_unit("us")
+
+
+def _per_distinct(column: pd.Series, read: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    positions, distinct = pd.factorize(to_text(column))
+    return read(folded(pd.Series(distinct))).take(positions).set_axis(column.index)
