@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> Any:
     if name == "run":
-        from ssl_exp.tasks.run import run
+        from ssl_exp.api import run
 
         return run
     if name[:1].isupper():

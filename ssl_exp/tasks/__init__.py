@@ -1,1 +1,10 @@
-"""A thin file for each value of `task`."""
+"""A thin file for each value of `task`, with a `main` that takes the request."""
+
+import importlib
+from typing import Any
+
+from ssl_exp.sweep.request import Request
+
+
+def perform(request: Request) -> Any:
+    return importlib.import_module(f"{__name__}.{request.common('task')}").main(request)

@@ -1,0 +1,3 @@
+# Single-layer perceptron.
+_target_: sklearn.linear_model.Perceptron
+class_weight: null

@@ -1,0 +1,8 @@
+# UCI Bank Marketing, as the thesis prepares it: 30,488 rows and 24 columns.
+_target_: ssl_exp.data.bank.load_bank
+drop: []
+split: random
+hide: stratified
+hide_along: null
+hints:
+  eps: 0.35

@@ -1,0 +1,6 @@
+# Bank Marketing without the call's duration, which nobody knows before the call.
+_target_: ssl_exp.data.bank.load_bank
+drop: [duration]
+split: random
+hide: stratified
+hide_along: null

@@ -1,0 +1,6 @@
+# scikit-learn's digits, one against the rest. It needs no network.
+_target_: ssl_exp.data.digits.load_digits
+positive: 9
+split: random
+hide: stratified
+hide_along: null

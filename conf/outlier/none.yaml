@@ -1,0 +1,2 @@
+# Keep every row.
+_target_: null

@@ -1,0 +1,2 @@
+# Ignore the unlabeled rows: the run is its own baseline.
+_target_: null

@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - override /dataset: file
+  - override /query: diverse
+  - override /experiment: auto
+
+task: label

@@ -1,0 +1,3 @@
+# Use the settings as they are.
+searches: []
+trials: 30

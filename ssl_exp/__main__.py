@@ -1,0 +1,50 @@
+"""The entry point: `python -m ssl_exp [-m] [overrides]`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import hydra
+
+from ssl_exp.cli import is_for_hydra, parse_arguments
+from ssl_exp.errors import InputError
+from ssl_exp.sweep.hydra_session import CONFIG_DIR, CONFIG_NAME
+from ssl_exp.sweep.lifeline import ONE_THREAD
+from ssl_exp.sweep.request import Request
+from ssl_exp.tasks import perform
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main() -> int:
+    if is_for_hydra(sys.argv[1:]):
+        hydra.main(str(CONFIG_DIR), CONFIG_NAME, version_base="1.3")(lambda _: None)()
+        return 0
+    os.environ.update(ONE_THREAD)
+    # `python -m` finds a user's own `_target_` in the working folder, and so should `ssl-exp`.
+    sys.path.append(str(Path.cwd()))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments = parse_arguments(sys.argv[1:])
+        request = Request(tuple(arguments.overrides), arguments.multirun, arguments.config_dir)
+        results = perform(request)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print(
+            "Stopped. What was finished is kept; the same command does the rest.", file=sys.stderr
+        )
+        return INTERRUPTED
+    if request.common("task") == "run" and (failed := (results["status"] == "FAILED").sum()):
+        print(
+            f"{failed} of {len(results)} runs failed; the same command retries them.",
+            file=sys.stderr,
+        )
+        return FAILED
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,40 @@
+"""What can be found wrong with a recipe before any work."""
+
+import inspect
+
+from ssl_exp.arrays import UNLABELED
+from ssl_exp.data.split import Partition
+from ssl_exp.data.table import Table
+from ssl_exp.errors import InputError
+from ssl_exp.pipeline.classify import with_solver
+from ssl_exp.pipeline.components import bind
+from ssl_exp.pipeline.outliers import check_dbscan, is_dbscan
+from ssl_exp.pipeline.query import budget_in_rows
+from ssl_exp.pipeline.recipe import Settings
+
+COMPONENTS = ("dataset", "outlier", "query", "ssl_method", "classifier")
+
+
+def check_component(group: str, settings: Settings) -> None:
+    """That the target can be imported, and takes these settings and values."""
+    if not settings:
+        return
+    try:
+        call = bind(settings, seed=0)
+        inspect.signature(call.func).bind_partial(*call.args, **call.keywords)
+        if is_dbscan(settings):
+            check_dbscan(**call.keywords)
+        if group in ("ssl_method", "classifier"):
+            estimator = with_solver(call(), n_features=1, n_classes=2)
+            if not hasattr(estimator, "fit"):
+                raise InputError(f"{settings['_target_']} is no estimator: it has no fit method.")
+            if hasattr(estimator, "check_params"):
+                estimator.check_params()
+            elif hasattr(estimator, "_parameter_constraints"):  # scikit-learn has no public check
+                estimator._validate_params()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{group}: {error}") from error
+
+
+def check_budget(table: Table, rows: Partition, budget: float) -> None:
+    budget_in_rows(budget, int((table.codes[rows.train] != UNLABELED).sum()) - len(rows.observed))

@@ -1,0 +1,41 @@
+"""The stage that drops unlabeled outliers."""
+
+import numpy as np
+
+from ssl_exp.arrays import Features, Mask
+from ssl_exp.errors import InputError
+from ssl_exp.geometry.density import default_eps, noise_flags
+from ssl_exp.memo import shared
+from ssl_exp.pipeline.components import bind
+from ssl_exp.pipeline.recipe import Settings, whole_number
+from ssl_exp.pipeline.rows import Labels, Matrix
+
+
+def dbscan_radius(X: Features, eps: float | None, min_samples: int) -> float:
+    return default_eps(X, min_samples) if eps is None else eps
+
+
+def check_dbscan(eps: float | None = None, min_samples: int = 10) -> None:
+    whole_number("outlier.min_samples", min_samples, least=1)
+    if eps is not None and not (isinstance(eps, int | float) and eps > 0):
+        raise InputError(f"outlier.eps must be a number above 0, or null, not {eps!r}.")
+
+
+def dbscan_noise(X: Features, eps: float | None = None, min_samples: int = 10) -> Mask:
+    return noise_flags(X, dbscan_radius(X, eps, min_samples), min_samples)
+
+
+def is_dbscan(outlier: Settings) -> bool:
+    return outlier.get("_target_") == f"{__name__}.{dbscan_noise.__name__}"
+
+
+def kept_rows(train: Matrix, labels: Labels, outlier: Settings, seed: int) -> Mask:
+    """Every labeled row, and the unlabeled ones that are not outliers."""
+    if not outlier:
+        return np.ones(len(labels.codes), bool)
+    return labels.labeled | ~_flags(train, outlier, seed)
+
+
+@shared
+def _flags(train: Matrix, outlier: Settings, seed: int) -> Mask:
+    return np.asarray(bind(outlier, seed)(train.X), bool)

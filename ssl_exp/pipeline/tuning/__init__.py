@@ -1,0 +1,1 @@
+"""Optuna searches that come before the stage that they tune."""

@@ -1,0 +1,104 @@
+"""Which searches apply to a run, and the settings that they give it."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ssl_exp.pipeline.learn import Learner
+from ssl_exp.pipeline.outliers import is_dbscan
+from ssl_exp.pipeline.recipe import Recipe, Settings
+from ssl_exp.pipeline.rows import Labels, Matrix
+from ssl_exp.pipeline.tuning.clusterings import search_birch, search_dbscan
+from ssl_exp.pipeline.tuning.space import dotted, with_values
+from ssl_exp.pipeline.tuning.study import Search, Studies
+from ssl_exp.pipeline.tuning.validation import assign_folds, search_weights, tuned
+
+
+@dataclass
+class Tuner:
+    """A step for each search. One that was not asked for returns its settings unchanged."""
+
+    recipe: Recipe
+    studies: Studies
+    searches: list[Search] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
+
+    def outlier(self, train: Matrix) -> Settings:
+        outlier, tune = self.recipe.outlier, self.recipe.tune
+        applies = is_dbscan(outlier) and "outlier" in self.recipe.spaces
+        if not self._runs("dbscan", applies, "it needs outlier=dbscan"):
+            return outlier
+        space = self.recipe.spaces["outlier"]
+        search = search_dbscan(
+            train, outlier, space, tune["max_noise"], tune["trials"], self.recipe.seed, self.studies
+        )
+        assert search.best is not None and search.best.value is not None
+        self.figures |= {
+            "silhouette": search.best.value,
+            "noise_share": search.best.figures["noise_share"],
+        }
+        return with_values(outlier, "outlier", self._record(search))
+
+    def clusters(self, learner: Learner, labels: Labels) -> Learner:
+        method, tune = learner.ssl_method, self.recipe.tune
+        applies = {"n_clusters", "threshold"} <= set(method)
+        if not self._runs("birch", applies, "it needs one of the ctl_ methods"):
+            return learner
+        search = search_birch(
+            learner.train,
+            learner.kept,
+            labels,
+            method["threshold"],
+            tune["n_clusters"],
+            tune["trials"],
+            learner.seed,
+            self.studies,
+        )
+        if search.best is None:
+            self.notices.append("The birch search found no two clusters; n_clusters is unchanged.")
+        else:
+            found = search.best.figures
+            self.figures = {"silhouette": found["silhouette"], "noise_share": 0.0} | self.figures
+            self.figures |= {f"birch_{name}": value for name, value in found.items()}
+        return tuned(learner, self._record(search))
+
+    def weights(self, learner: Learner, labels: Labels) -> tuple[Learner, Learner]:
+        """The run's learner and its baseline, each with the values that its own search found."""
+        spaces, tune = self.recipe.spaces, self.recipe.tune
+        of_classifier = dotted("classifier", spaces.get("classifier", {}))
+        of_method = dotted("ssl_method", spaces.get("ssl_method", {}))
+        # The baseline sees no unlabeled row, so its search is the same with any outlier setting.
+        baseline = replace(learner.baseline, kept=np.ones_like(learner.kept))
+        reason = "neither the classifier nor the method has a search space"
+        if not self._runs("c", bool(of_classifier or of_method), reason):
+            return learner, baseline
+        folds = assign_folds(labels, tune["folds"], learner.seed)
+        if folds is None:
+            self._skip("c", f"two classes need {tune['folds']} labels each that were not queried")
+            return learner, baseline
+
+        def best(kind: str, candidate: Learner, space: Settings) -> Settings:
+            search = search_weights(candidate, labels, folds, space, tune["trials"], self.studies)
+            return self._record(replace(search, kind=kind))
+
+        if not learner.ssl_method:
+            params = best("c", baseline, of_classifier)
+            return tuned(learner, params), tuned(baseline, params)
+        learner = tuned(learner, best("c", learner, of_classifier | of_method))
+        if of_classifier:
+            baseline = tuned(baseline, best("baseline", baseline, of_classifier))
+        return learner, baseline
+
+    def _runs(self, kind: str, applies: bool, reason: str) -> bool:
+        wanted = kind in self.recipe.tune.get("searches", ())
+        if wanted and not applies:
+            self._skip(kind, reason)
+        return wanted and applies
+
+    def _skip(self, kind: str, reason: str) -> None:
+        self.notices.append(f"The {kind} search is skipped: {reason}.")
+
+    def _record(self, search: Search) -> Settings:
+        self.searches.append(search)
+        return search.best.params if search.best else {}

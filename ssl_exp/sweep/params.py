@@ -1,0 +1,62 @@
+"""How a run is described to people: its params, its name and the overrides that repeat it."""
+
+from typing import Any
+
+from ssl_exp.pipeline.recipe import Recipe, Settings
+from ssl_exp.sweep.request import Job
+
+GROUPS = ("dataset", "outlier", "ssl_method", "query", "classifier", "tune")
+#: Keys that say where and how a command runs, and change no result.
+OPERATIONAL = ("tracking", "workers", "scheduler", "rerun", "dry_run", "output", "task", "hydra")
+
+
+def flattened(prefix: str, settings: Settings) -> Settings:
+    flat: Settings = {}
+    for name, value in settings.items():
+        if isinstance(value, dict) and value:
+            flat |= flattened(f"{prefix}.{name}", value)
+        else:
+            flat[f"{prefix}.{name}"] = value
+    return flat
+
+
+def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any]:
+    """The options' names, the numbers, and every setting that the run uses under a dotted name."""
+    sampling = recipe.sampling
+    params: Settings = {group: job.choices.get(group) or "none" for group in GROUPS}
+    params |= {"budget": recipe.budget, "fraction": fraction, "seed": recipe.seed}
+    optional = {
+        "labels": sampling.labels,
+        "experiment": job.choices.get("experiment"),
+        "dataset.split": sampling.split,
+        "dataset.hide": sampling.hide,
+        "dataset.hide_along": sampling.hide_along,
+        "query.rounds": recipe.rounds if recipe.query else None,
+    }
+    params |= {name: value for name, value in optional.items() if value is not None}
+    for group in GROUPS:
+        params |= flattened(group, getattr(recipe, group))
+    for group, space in recipe.spaces.items():
+        params |= flattened(f"{group}.search", space)
+    return params
+
+
+def run_name(params: Settings) -> str:
+    """Such as `bank | l2tsvm > svm | 85% hidden | informative 0.02 | seed 0`."""
+    labels = (
+        f"{params['labels']} labels"
+        if "labels" in params
+        else f"{100 * params['fraction']:g}% hidden"
+    )
+    parts = [params["dataset"], f"{params['ssl_method']} > {params['classifier']}", labels]
+    if params["outlier"] != "none":
+        parts.append(params["outlier"])
+    if params["query"] != "none":
+        parts.append(f"{params['query']} {params['budget']}")
+    if params["tune"] != "none":
+        parts.append(f"tune {params['tune']}")
+    return " | ".join([*parts, f"seed {params['seed']}"])
+
+
+def repeating_overrides(job: Job) -> list[str]:
+    return [text for text in job.overrides if not text.lstrip("+~").startswith(OPERATIONAL)]

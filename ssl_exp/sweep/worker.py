@@ -1,0 +1,104 @@
+"""What a worker does with a group of runs, wherever it is."""
+
+import threading
+import traceback
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ssl_exp.data.table import Table
+from ssl_exp.errors import InputError
+from ssl_exp.memo import Memory
+from ssl_exp.pipeline.prepare import partition
+from ssl_exp.pipeline.recipe import Recipe
+from ssl_exp.pipeline.run import Result, run
+from ssl_exp.pipeline.score import Series
+from ssl_exp.pipeline.silhouettes import silhouette_profile
+from ssl_exp.pipeline.tuning.study import Search, Studies
+from ssl_exp.sweep.code import code_hash
+
+
+@dataclass(frozen=True)
+class Order:
+    recipe: Recipe
+    foreign_targets: tuple[str, ...]
+    studies: Studies
+    with_silhouette: bool = False
+    with_result: bool = False
+
+
+@dataclass
+class Outcome:
+    """A run's figures, or why it has none."""
+
+    metrics: dict[str, float] = field(default_factory=dict)
+    series: Series = field(default_factory=dict)
+    searches: list[Search] = field(default_factory=list)
+    explanation: str = ""
+    notices: list[str] = field(default_factory=list)
+    silhouette: dict[str, Any] | None = None
+    result: Result | None = None
+    error: str | None = None
+    traceback: str | None = None
+
+
+class Worker:
+    """Keeps the latest table and stage results between groups."""
+
+    def __init__(self) -> None:
+        self._memory = Memory()
+        self._table: Table | None = None
+        self._busy = threading.Lock()
+
+    def work(self, orders: list[Order], table: Table | None, table_id: str) -> list[Outcome] | None:
+        """None if `table` was left out and is not the one at hand; the driver then sends it."""
+        # One thread always: sums taken in another order would change results.
+        with self._busy, threadpool_limits(1):
+            if table is not None:
+                self._table, self._table_id = table, table_id
+            if self._table is None or self._table_id != table_id:
+                return None
+            return [self._attempt(order, self._table) for order in orders]
+
+    def _attempt(self, order: Order, table: Table) -> Outcome:
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                outcome = self._carry_out(order, table)
+        except InputError as error:
+            return Outcome(error=str(error))
+        except Exception as error:
+            return Outcome(
+                error=f"{type(error).__name__}: {error}", traceback=traceback.format_exc()
+            )
+        outcome.notices += [str(warning.message).strip().splitlines()[0] for warning in caught]
+        return outcome
+
+    def _carry_out(self, order: Order, table: Table) -> Outcome:
+        with self._memory.in_use() as meter:
+            result = run(
+                table, partition(table, order.recipe.sampling), order.recipe, order.studies
+            )
+        with self._memory.in_use():
+            silhouette = silhouette_profile(result) if order.with_silhouette else None
+        return Outcome(
+            metrics=result.metrics | {"seconds": meter.seconds},
+            series=result.series,
+            searches=result.tuner.searches,
+            explanation=result.explanation,
+            notices=result.tuner.notices,
+            silhouette=silhouette,
+            result=result if order.with_result else None,
+        )
+
+
+_worker = Worker()
+
+
+def work(orders: list[Order], table: Table | None, table_id: str) -> list[Outcome] | None:
+    """The entry point in another process, whose installation may differ from the driver's."""
+    if any(code_hash(order.foreign_targets) != order.studies.code for order in orders):
+        reason = "The worker's code differs from the driver's: install the same versions on both."
+        return [Outcome(error=reason) for _ in orders]
+    return _worker.work(orders, table, table_id)

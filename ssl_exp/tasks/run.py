@@ -1,0 +1,72 @@
+"""task=run: one run or a sweep."""
+
+from typing import TYPE_CHECKING, Any
+
+from ssl_exp.errors import InputError
+from ssl_exp.pipeline.recipe import read_recipe, whole_number
+from ssl_exp.sweep.request import Request
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def main(request: Request) -> "pd.DataFrame":
+    """A row for each distinct run: its params, `run_id`, `status` and metrics."""
+    recipes = [read_recipe(job.config) for job in request.jobs]
+    workers, scheduler, tracking = (
+        request.common(key) for key in ("workers", "scheduler", "tracking")
+    )
+    workers = None if workers is None else whole_number("workers", workers, least=1)
+    rerun, dry_run = _switch(request, "rerun"), _switch(request, "dry_run")
+
+    # Only now, so that a mistake above is reported without the wait for these imports.
+    import pandas as pd
+
+    from ssl_exp.console import Console
+    from ssl_exp.sweep.driver import Execution, carry_out
+    from ssl_exp.sweep.plan import plan
+    from ssl_exp.sweep.summary import show_summary
+    from ssl_exp.tracking.store import NoSuchExperiment, open_store
+
+    console = Console()
+    runs = plan(request.jobs, recipes)
+    for table in dict.fromkeys(run.table for run in runs):
+        console.notice("\n".join(table.notes))
+    try:
+        store = open_store(tracking, create=not dry_run)
+        done = store.finished([run.identity for run in runs])
+    except NoSuchExperiment:
+        done = {}
+
+    if dry_run:
+        to_run = len(runs) - (0 if rerun else len(done))
+        console.say(f"{_runs(len(runs))}: {len(done)} already done, {to_run} to run.")
+        statuses = ["FINISHED" if run.identity in done else "PLANNED" for run in runs]
+        return pd.DataFrame([run.params for run in runs]).assign(status=statuses)
+
+    if done and not rerun:
+        console.say(
+            f"Skipping {len(done)} of {_runs(len(runs))}: already done. rerun=true repeats them."
+        )
+    rows = carry_out(
+        runs, {} if rerun else done, store, Execution(workers, scheduler, rerun), console
+    )
+    results = pd.DataFrame([run.params | rows[run.identity] for run in runs])
+    show_summary(runs, results, console)
+    if len(runs) == 1 and results["status"][0] == "FINISHED":
+        console.say(f"Model: runs:/{results['run_id'][0]}/model")
+    console.say(
+        f"Stored in {store.location}. task=ui shows the runs, and task=report gives the verdict."
+    )
+    return results
+
+
+def _switch(request: Request, key: str) -> bool:
+    value: Any = request.common(key)
+    if value not in (True, False):
+        raise InputError(f"{key} must be true or false, not {value!r}.")
+    return bool(value)
+
+
+def _runs(count: int) -> str:
+    return f"{count} run{'' if count == 1 else 's'}"

@@ -1,0 +1,63 @@
+"""A run as it is stored, and the names of this package's tags."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+KIND = "ssl_exp.kind"
+IDENTITY = "ssl_exp.identity"
+DATA_HASH = "ssl_exp.data_hash"
+CODE_HASH = "ssl_exp.code_hash"
+VERSION = "ssl_exp.version"
+OVERRIDES = "ssl_exp.overrides"
+ERROR = "ssl_exp.error"
+SILHOUETTE = "ssl_exp.silhouette"
+MODEL = "ssl_exp.model"
+NOTE = "mlflow.note.content"
+PARENT = "mlflow.parentRunId"
+NAME = "mlflow.runName"
+
+#: MLflow's limits.
+LONGEST_VALUE = 6000
+LONGEST_NAME = 250
+
+
+@dataclass
+class Record:
+    """A whole run, ready to be written. `files` become its artifacts, by relative path."""
+
+    name: str
+    params: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    series: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    children: list["Record"] = field(default_factory=list)
+    status: str = "FINISHED"
+    end_time: int = field(default_factory=lambda: int(time.time() * 1000))
+
+    @property
+    def start_time(self) -> int:
+        return self.end_time - int(1000 * self.metrics.get("seconds", 0))
+
+    def text_params(self) -> list[tuple[str, str]]:
+        return [(name, str(value)[:LONGEST_VALUE]) for name, value in self.params.items()]
+
+    def text_tags(self, parent: str | None) -> list[tuple[str, str]]:
+        tags = self.tags | {NAME: self.name[:LONGEST_NAME]} | ({PARENT: parent} if parent else {})
+        return [(name, value[:LONGEST_VALUE]) for name, value in tags.items()]
+
+    def points(self) -> list[tuple[str, int, float]]:
+        """The name, step and value of each metric that is defined; a series by rising step."""
+        points = [(name, 0, value) for name, value in self.metrics.items()]
+        points += [(name, *point) for name, line in self.series.items() for point in sorted(line)]
+        return [(name, step, float(value)) for name, step, value in points if math.isfinite(value)]
+
+
+class Stored(NamedTuple):
+    """A finished run."""
+
+    run_id: str
+    metrics: dict[str, float]
+    has_model: bool
