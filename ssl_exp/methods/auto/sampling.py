@@ -1,0 +1,49 @@
+"""Which rows are trained on, and which are held out."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Rows
+
+N_FOLDS = 5
+#: Further folds are not fitted once this many labels have been held out.
+ENOUGH_HELD_OUT = 3000
+ROWS_AT_ONCE = 4096
+
+
+def at_most(rows: Rows, count: int, seed: int) -> Rows:
+    """A random `count` of `rows`, in their order."""
+    if len(rows) <= count:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))
+
+
+def with_every_class(y: Codes, count: int, seed: int) -> Rows:
+    """About `count` random positions of `y`, and at least one for each class."""
+    return np.union1d(at_most(np.arange(len(y)), count, seed), np.unique(y, return_index=True)[1])
+
+
+def held_out_folds(y: Codes, queried: Mask, seed: int) -> list[Rows]:
+    """Stratified folds of the labels that can judge a model; none if there are no such labels.
+
+    Queried labels are no random sample, and the only label of a class is needed for training.
+    """
+    labeled = np.flatnonzero(y != UNLABELED)
+    rows = labeled[~queried[labeled] & (np.bincount(y[labeled])[y[labeled]] > 1)]
+    rows = np.random.default_rng(seed).permutation(rows)
+    rows = rows[np.argsort(y[rows], kind="stable")]
+    folds = [rows[start::N_FOLDS] for start in range(min(N_FOLDS, len(rows)))]
+    return folds[: -(-ENOUGH_HELD_OUT // len(folds[0]))] if folds else []
+
+
+def in_blocks(predict: Callable[[Features], Distributions], X: Features) -> Distributions:
+    """`predict(X)`, in memory that does not grow with the rows."""
+    starts = range(0, X.shape[0], ROWS_AT_ONCE)
+    return np.concatenate([predict(X[start : start + ROWS_AT_ONCE]) for start in starts])
+
+
+def as_seed(random_state: int | np.random.RandomState | None) -> int:
+    """An integer, which is the same for two estimators with the same integer `random_state`."""
+    return int(check_random_state(random_state).randint(2**31 - 1))
