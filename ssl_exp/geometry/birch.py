@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.cluster.hierarchy import ward
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import Birch, KMeans
+from sklearn.cluster import Birch
 from sklearn.metrics import pairwise_distances_argmin, pairwise_distances_argmin_min
 
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.errors import InputError
+from ssl_exp.geometry.kmeans import kmeans
+from ssl_exp.geometry.rows import distinct_rows, group_sums
 from ssl_exp.memo import shared
 
 #: The tree is grown on at most this many rows; every row then joins its nearest subcluster.
@@ -60,7 +62,7 @@ def birch_hierarchy(X: Features, threshold: float | None) -> Hierarchy:
 
 def _subcluster_centers(X: Features, threshold: float | None) -> NDArray[np.float64]:
     if threshold is None:
-        distinct = np.unique(X, axis=0)
+        distinct = X[distinct_rows(X)[0]]
         if len(distinct) <= AIMED_SUBCLUSTERS:
             return distinct
         threshold = _threshold(distinct)
@@ -68,16 +70,17 @@ def _subcluster_centers(X: Features, threshold: float | None) -> NDArray[np.floa
     centers = np.unique(tree.subcluster_centers_, axis=0)
     if len(centers) <= MAX_SUBCLUSTERS:
         return centers
-    start = _sample(centers, MAX_SUBCLUSTERS)
-    return KMeans(len(start), init=start, max_iter=2).fit(centers).cluster_centers_
+    groups = kmeans(centers, MAX_SUBCLUSTERS, 0)[0]
+    sizes = np.bincount(groups)
+    return group_sums(centers, groups, len(sizes), 1 / sizes[groups])
 
 
 def _threshold(distinct: Features) -> float:
-    """Half the usual distance from a row to the nearest of as many rows as are aimed for."""
+    """A little less than the usual distance from a row to the nearest in a sample of rows."""
     shuffled = np.random.default_rng(0).permutation(len(distinct))
     centers, others = np.split(distinct[shuffled[: 2 * AIMED_SUBCLUSTERS]], [AIMED_SUBCLUSTERS])
     distances = pairwise_distances_argmin_min(others, centers)[1]
-    return max(float(np.median(distances)) / 2, 1e-12)
+    return max(float(np.median(distances)) * 0.7, 1e-12)
 
 
 def _sample(X: Features, size: int) -> Features:

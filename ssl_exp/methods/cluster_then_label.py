@@ -16,18 +16,15 @@ from ssl_exp.methods.cluster_rules.layout import label_counts
 from ssl_exp.methods.cluster_rules.library import library_rule
 from ssl_exp.methods.cluster_rules.linear import linear_rule
 from ssl_exp.methods.cluster_rules.perceptron import perceptrons
+from ssl_exp.methods.cluster_rules.propagation import propagation_rule
 from ssl_exp.methods.cluster_rules.task import Task
 from ssl_exp.methods.cluster_rules.trees import tree_rule
 from ssl_exp.methods.inner import seeded_clone
 from ssl_exp.methods.settings import check_choice, check_classifier, check_number
 
 VOTES = ("vote", "weighted_vote")
-LEARNERS = {
-    "logreg": lambda task: linear_rule(task, logistic_regressions),
-    "perceptron": lambda task: linear_rule(task, perceptrons),
-    "svm": lambda task: linear_rule(task, linear_svms),
-    "tree": tree_rule,
-}
+SOLVERS = {"logreg": logistic_regressions, "perceptron": perceptrons, "svm": linear_svms}
+RULES = (*VOTES, "labelprop", *SOLVERS, "tree")
 
 
 class ClusterThenLabel(TransductiveClassifier):
@@ -50,6 +47,8 @@ class ClusterThenLabel(TransductiveClassifier):
         By default, each class is weighted by the inverse of its share.
     overwrite_labels : bool, default=False
         Whether a vote also replaces the observed labels in `transduction_`.
+    k : int, default=10
+        The neighbors of a row in "labelprop".
     random_state : int, optional
         Breaks ties, orders the perceptron's rows, and seeds a classifier that has no seed.
 
@@ -67,6 +66,7 @@ class ClusterThenLabel(TransductiveClassifier):
         threshold: float | None = None,
         positive_weight: float | None = None,
         overwrite_labels: bool = False,
+        k: int = 10,
         random_state: int | None = None,
     ) -> None:
         self.rule = rule
@@ -74,14 +74,16 @@ class ClusterThenLabel(TransductiveClassifier):
         self.threshold = threshold
         self.positive_weight = positive_weight
         self.overwrite_labels = overwrite_labels
+        self.k = k
         self.random_state = random_state
 
     def check_params(self) -> None:
         if isinstance(self.rule, str):
-            check_choice("rule", self.rule, [*VOTES, *LEARNERS])
+            check_choice("rule", self.rule, RULES)
         else:
             check_classifier("rule", self.rule)
         check_number("n_clusters", self.n_clusters, whole=True, optional=True, at_least=1)
+        check_number("k", self.k, whole=True, at_least=1)
         check_number("threshold", self.threshold, optional=True, above=0)
         check_number("positive_weight", self.positive_weight, optional=True, above=0)
         if self.positive_weight is not None and self.rule != "weighted_vote":
@@ -107,11 +109,16 @@ class ClusterThenLabel(TransductiveClassifier):
             task = _task(
                 X, y, self.clusters_, counts, random if self.rule == "perceptron" else None
             )
-            if len(task.asked) and isinstance(self.rule, str):
-                distributions[task.asked] = LEARNERS[self.rule](task)
-            elif len(task.asked):
-                distributions[task.asked] = library_rule(task, seeded_clone(self.rule, random))
+            if len(task.asked):
+                distributions[task.asked] = self._learn(task, random)
         return distributions
+
+    def _learn(self, task: Task, random: np.random.RandomState) -> Distributions:
+        if not isinstance(self.rule, str):
+            return library_rule(task, seeded_clone(self.rule, random))
+        if self.rule in SOLVERS:
+            return linear_rule(task, SOLVERS[self.rule])
+        return tree_rule(task) if self.rule == "tree" else propagation_rule(task, self.k)
 
     def _decide(self, distributions: Distributions, y: Codes) -> Codes:
         if self.rule not in VOTES:
@@ -121,9 +128,10 @@ class ClusterThenLabel(TransductiveClassifier):
 
     def _default_n_clusters(self, n_labels: int) -> int:
         n_classes = len(self.classes_)
-        if self.rule in VOTES:
-            return max(n_classes, round(math.sqrt(n_labels * n_classes)))
-        return max(2, round(math.sqrt(n_labels / n_classes) / 2))
+        scale = math.sqrt(n_labels * n_classes)
+        return max(
+            n_classes, int(min(n_labels / 3, 2 * scale if self.rule in VOTES else scale / 2))
+        )
 
     def _vote_weights(self) -> Scores:
         if self.rule != "weighted_vote":

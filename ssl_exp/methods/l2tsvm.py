@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.errors import InputError
+from ssl_exp.geometry.rows import squared_norms
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.settings import check_number
 from ssl_exp.methods.svm.annealing import Annealing
@@ -27,8 +28,9 @@ class L2TSVM(TransductiveClassifier):
 
     Parameters
     ----------
-    lam : float, default=1e-4
-        Strength of the regularization.
+    lam : float, optional
+        Strength of the regularization. By default a tenth of the columns' total variance,
+        divided by the number of labels, and at most 0.01.
     lam_unlabeled : float, default=1.0
         Weight of all unlabeled rows together, where that of the labeled rows is 1.
     positive_fraction : float, or sequence of shape (n_classes,), optional
@@ -39,6 +41,7 @@ class L2TSVM(TransductiveClassifier):
     ----------
     coef_ : ndarray of shape (1, n_features), or (n_classes, n_features) with many classes
     intercept_ : ndarray of shape (1,) or (n_classes,)
+    lam_ : float
     objective_ : float
         The value reached; with many classes, the sum over them.
     transduction_ : ndarray of shape (n_rows,)
@@ -49,7 +52,7 @@ class L2TSVM(TransductiveClassifier):
 
     def __init__(
         self,
-        lam: float = 1e-4,
+        lam: float | None = None,
         lam_unlabeled: float = 1.0,
         positive_fraction: float | Sequence[float] | None = None,
     ) -> None:
@@ -58,7 +61,7 @@ class L2TSVM(TransductiveClassifier):
         self.positive_fraction = positive_fraction
 
     def check_params(self) -> None:
-        check_number("lam", self.lam, above=0)
+        check_number("lam", self.lam, optional=True, above=0)
         check_number("lam_unlabeled", self.lam_unlabeled, at_least=0)
         if self.positive_fraction is not None:
             for share in np.ravel(self.positive_fraction).tolist():
@@ -74,10 +77,11 @@ class L2TSVM(TransductiveClassifier):
         labeled, unlabeled = np.flatnonzero(y != UNLABELED), np.flatnonzero(y == UNLABELED)
         ordered = with_bias(X[np.concatenate([labeled, unlabeled])])
         shares = self._shares()
+        self.lam_ = self.lam or _default_lam(X, len(labeled))
         weights, margins, self.objective_ = [], [], 0.0
         for code in [1] if len(shares) == 2 else range(len(shares)):
             n_positive = round(float(shares[code]) * len(unlabeled))
-            problem = Annealing(ordered, y[labeled] == code, n_positive, self.lam)
+            problem = Annealing(ordered, y[labeled] == code, n_positive, self.lam_)
             problem.run(self.lam_unlabeled)
             scores, positive = problem.scores[len(labeled) :], problem.signs[len(labeled) :] > 0
             weights.append(problem.weights)
@@ -113,6 +117,13 @@ class L2TSVM(TransductiveClassifier):
                 f"classes, and they must sum to 1; got {self.positive_fraction!r}."
             )
         return shares
+
+
+def _default_lam(X: Features, n_labels: int) -> float:
+    means = X.T @ np.full(X.shape[0], 1 / X.shape[0])
+    variance = squared_norms(X).mean() - means @ means
+    # The bias is regularized too, so a larger value would pin the boundary to the origin.
+    return float(np.clip(0.1 * variance / n_labels, 1e-8, 0.01))
 
 
 def _cut(scores: Scores, positive: Mask) -> float:

@@ -34,8 +34,8 @@ def linear_svms(problems: Problems) -> Stack:
 def _logistic(margins: Stack) -> tuple[Stack, Stack, Stack]:
     capped = np.minimum(margins, 500)
     odds = 1 + np.exp(capped)
-    wrong: Stack = 1 / odds
-    return np.log(odds) - capped, wrong, wrong - wrong * wrong
+    wrong = 1 / odds
+    return np.log(odds) - capped, wrong, np.multiply(wrong, 1 - wrong)
 
 
 def _squared_hinge(margins: Stack) -> tuple[Stack, Stack, Stack]:

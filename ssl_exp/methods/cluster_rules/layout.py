@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import UNLABELED, Codes, Features, Rows, Scores
+from ssl_exp.geometry.rows import ranks_within
 from ssl_exp.memo import shared
 
 
@@ -51,4 +52,4 @@ def members(clusters: Rows) -> list[Rows]:
 
 def ranges(starts: Rows, sizes: Rows) -> Rows:
     """`range(start, start + size)` for each pair, one after another."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return starts.repeat(sizes) + ranks_within(sizes)
