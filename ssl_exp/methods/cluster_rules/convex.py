@@ -4,6 +4,7 @@ Problems of like size are padded to one shape and solved as a stack.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from ssl_exp.methods.cluster_rules.linear import Problems
 from ssl_exp.methods.svm.newton import DAMPING
 
-Stack = NDArray[np.float64]
+Stack = NDArray[Any]
 #: From margins to the loss, its slope downhill and its curvature.
 Loss = Callable[[Stack], tuple[Stack, Stack, Stack]]
 
@@ -35,7 +36,7 @@ def _logistic(margins: Stack) -> tuple[Stack, Stack, Stack]:
     capped = np.minimum(margins, 500)
     odds = 1 + np.exp(capped)
     wrong = 1 / odds
-    return np.log(odds) - capped, wrong, np.multiply(wrong, 1 - wrong)
+    return np.log(odds) - capped, wrong, wrong * (1 - wrong)
 
 
 def _squared_hinge(margins: Stack) -> tuple[Stack, Stack, Stack]:

@@ -1,0 +1,1 @@
+"""The generative models that EM and co-EM fit."""

@@ -1,0 +1,76 @@
+"""What self-training and co-training have in common: classifiers that learn from their labels."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import check_random_state
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
+from ssl_exp.methods.balance import ClassScores, balancing_offsets, surest_labels
+from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.methods.inner import class_probabilities, seeded_clone
+from ssl_exp.methods.settings import check_classifier, check_number
+
+LEAST_PROBABILITY = 1e-15
+#: Parts equal probabilities, as a tree gives them, so that a class can take its exact share.
+JITTER = 1e-9
+
+
+class TeachingClassifier(TransductiveClassifier):
+    """A classifier for each view; in every round the views' surest labels join the training set."""
+
+    accepts_sparse = True
+    estimator: Any
+    rounds: int
+    random_state: int | None
+
+    def check_params(self) -> None:
+        if self.estimator is not None:
+            check_classifier("estimator", self.estimator)
+        check_number("rounds", self.rounds, whole=True, at_least=0)
+
+    @abstractmethod
+    def _views_of(self, X: Features) -> list[Features]:
+        """The columns that each classifier sees."""
+
+    def _teach(self, X: Features, y: Codes) -> tuple[Distributions, list[ClassScores]]:
+        """The class weights of the rows, and each view's own balanced scores."""
+        random, unlabeled = check_random_state(self.random_state), y == UNLABELED
+        views = self._views_of(X)
+        self.estimators_ = [self._new_estimator(view, random) for view in views]
+        jitter = JITTER * random.random_sample((len(self.classes_), len(y)))
+        labels, rounds = y, self.rounds if unlabeled.any() else 0
+        for done in range(rounds + 1):
+            rows = np.flatnonzero(labels != UNLABELED)
+            for estimator, view in zip(self.estimators_, views, strict=True):
+                estimator.fit(view[rows], labels[rows])
+            raw = [scores + jitter for scores in self._scores(views)]
+            balanced = [scores + balancing_offsets(scores, self.class_shares_) for scores in raw]
+            combined = np.sum(raw, axis=0)
+            self.offsets_ = balancing_offsets(combined, self.class_shares_)
+            if done < rounds:
+                portion = (done + 1) / rounds / len(views)
+                offers = [surest_labels(scores, unlabeled, portion) for scores in balanced]
+                # An offer that the other view outweighs is dropped, or a weak view would mislead.
+                verdicts = (combined + self.offsets_).argmax(axis=0)
+                labels = np.where(np.any(offers == verdicts, axis=0), verdicts, y)
+        return softmax(combined + self.offsets_, axis=0).T, balanced
+
+    def _extend(self, X: Features) -> Distributions:
+        return softmax(np.sum(self._scores(self._views_of(X)), axis=0) + self.offsets_, axis=0).T
+
+    def _scores(self, views: list[Features]) -> list[ClassScores]:
+        return [
+            np.log(class_probabilities(model, view, len(self.classes_)).T + LEAST_PROBABILITY)
+            for model, view in zip(self.estimators_, views, strict=True)
+        ]
+
+    def _new_estimator(self, X: Features, random: np.random.RandomState) -> Any:
+        if self.estimator is not None:
+            return seeded_clone(self.estimator, random)
+        return LogisticRegression(
+            class_weight="balanced", solver="newton-cg", tol=1e-3, warm_start=True
+        )
