@@ -10,7 +10,7 @@ from ssl_exp.arrays import Features, Mask, Rows, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.exact_search import Neighbors, search_all_pairs
 from ssl_exp.geometry.neighbors import SHARED_WIDTHS, nearest_neighbors
-from ssl_exp.geometry.rows import as_table, distinct_rows, squared_norms
+from ssl_exp.geometry.rows import as_table, distinct_rows, members_of, squared_norms
 from ssl_exp.memo import shared
 
 NOISE = -1
@@ -69,10 +69,10 @@ def dbscan_clusters(X: Features, eps: float, min_samples: int) -> Rows:
 def _join_pieces(X: Features, piece: Rows, n_pieces: int, eps: float) -> Rows:
     """A cluster for each piece, shared by the pieces that come within `eps` of each other."""
     cluster = np.arange(n_pieces)
-    names, sizes = np.unique(piece, return_counts=True)
+    names, position, sizes = np.unique(piece, return_inverse=True, return_counts=True)
     if len(names) < 2:
         return cluster
-    members = np.split(np.argsort(piece, kind="stable"), np.cumsum(sizes)[:-1])
+    members = members_of(position)
     outline = _outline(X)
     low = np.array([outline[rows].min(axis=0) for rows in members])
     high = np.array([outline[rows].max(axis=0) for rows in members])

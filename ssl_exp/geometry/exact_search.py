@@ -1,6 +1,6 @@
 """Exact nearest neighbors, by a k-d tree or by comparing all pairs. Ties go to the lower index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,53 +63,73 @@ def search_tree(X: NDArray[np.float64], queries: NDArray[np.float64], k: int) ->
 
 
 def search_all_pairs(X: Features, queries: Features, k: int) -> Neighbors:
-    """Shortlist by a fast matrix product, allowing for its rounding; then measure exactly."""
-    n_rows = X.shape[0]
-    # The k-th least of the stripes' minima bounds the k-th distance, and is far cheaper to find.
-    n_stripes = min(n_rows, max(4 * k, 4 * int(np.sqrt(n_rows))))
-    depth = -(-n_rows // n_stripes)
-    estimate = _sparse_estimates if sparse.issparse(X) else _dense_estimates
+    return search_among(X, queries, k, [(np.arange(queries.shape[0]), np.arange(X.shape[0]))])
+
+
+def search_among(
+    X: Features, queries: Features, k: int, groups: Iterable[tuple[Rows, Rows]]
+) -> Neighbors:
+    """The nearest among given candidates; `groups` pairs rows of `queries` with rows of `X`.
+
+    A fast matrix product makes a shortlist, allowing for its rounding, which is measured exactly.
+    """
+    left, right, slack, rounding = _factors(X, queries)
     distances = np.empty((queries.shape[0], k))
     indices = np.empty((queries.shape[0], k), np.intp)
-    for part, squared, norms, rounding in estimate(X, queries, depth * n_stripes):
-        stripes = squared.reshape(-1, depth, n_stripes)
-        minima = stripes.min(axis=1)
-        kth = np.partition(minima, k - 1, axis=1)[:, k - 1]
-        limit = (kth + rounding * (16 * norms + 5 * np.abs(kth)))[:, None]
-        query, stripe = np.divmod(np.flatnonzero(minima <= limit), n_stripes)
-        hit, level = np.divmod(np.flatnonzero(stripes[query, :, stripe] <= limit[query]), depth)
-        query, found = query[hit], level * n_stripes + stripe[hit]
-        exact = pair_distances(queries, query + part.start, X, found)
-        distances[part], indices[part] = nearest_of_pairs(query, exact, found, k)
+    for rows, candidates in groups:
+        n_stripes = min(len(candidates), max(4 * k, 4 * int(np.sqrt(len(candidates)))))
+        padded = np.concatenate([candidates, np.full(-len(candidates) % n_stripes, X.shape[0])])
+        columns = right[padded].T.tocsr() if sparse.issparse(X) else right[padded].T
+        for part in blocks(len(rows), len(padded), 2**21):
+            block = rows[part]
+            squared = _product(left[block], columns).reshape(len(block), -1, n_stripes)
+            query, place = _shortlist(squared, k, slack[block], rounding)
+            exact = pair_distances(queries, block[query], X, padded[place])
+            distances[block], indices[block] = nearest_of_pairs(query, exact, padded[place], k)
     return distances, indices
 
 
-#: Some queries, their squared distances padded with infinity, their squared norms, and the
-#: relative rounding error of the product.
-_Estimates: TypeAlias = Iterator[tuple[slice, NDArray[Any], NDArray[Any], float]]
-_BLOCK_ENTRIES = 2**21
+def _shortlist(squared: NDArray[Any], k: int, slack: Scores, rounding: float) -> tuple[Rows, Rows]:
+    """The entries of each query's (depth, n_stripes) estimates that may be among its `k` least.
+
+    The k-th least of the stripes' minima bounds the k-th least entry, and is far cheaper to find.
+    """
+    _, depth, n_stripes = squared.shape
+    minima = squared.min(axis=1)
+    kth = np.partition(minima, k - 1, axis=1)[:, k - 1]
+    limit = (kth + 5 * rounding * np.abs(kth) + slack).astype(squared.dtype)[:, None]
+    query, stripe = np.divmod(np.flatnonzero(minima <= limit), n_stripes)
+    hit, level = np.divmod(np.flatnonzero(squared[query, :, stripe] <= limit[query]), depth)
+    return query[hit], level * n_stripes + stripe[hit]
 
 
-def _dense_estimates(X: Features, queries: Features, width: int) -> _Estimates:
-    center, scale = unit_frame(X)
-    in_range = np.abs(queries).max() < 1e12 * scale
-    dtype = np.float32 if in_range else np.float64
-    right = as_right_factor((X - center) / scale, dtype)
-    rounding = float(np.finfo(dtype).eps * np.sqrt(len(right)))
-    squared = np.full((max(1, _BLOCK_ENTRIES // width), width), np.inf, dtype)
-    for part in blocks(len(queries), width, _BLOCK_ENTRIES):
-        left = as_left_factor((queries[part] - center) / scale, dtype)
-        np.matmul(left, right, out=squared[: len(left), : len(X)])
-        yield part, squared[: len(left)], left[:, -2] + np.finfo(dtype).tiny / rounding, rounding
+def _factors(X: Features, queries: Features) -> tuple[Features, Features, Scores, float]:
+    """Rows whose products are squared distances, and the absolute and relative rounding errors.
+
+    The right factor ends with one more row, far from everything, that serves as padding.
+    """
+    dtype: type = np.float64
+    if not sparse.issparse(X):
+        center, scale = unit_frame(X)
+        X, queries = (X - center) / scale, (queries - center) / scale
+        dtype = np.float32 if np.abs(queries).max() < 1e12 else np.float64
+    limits = np.finfo(dtype)
+    rounding = float(limits.eps * np.sqrt(X.shape[1] + 2))
+    slack = 16 * rounding * squared_norms(queries) + limits.tiny
+    far: NDArray[Any] = np.append(np.zeros(X.shape[1] + 1), limits.max / 4).astype(dtype)[None]
+    if sparse.issparse(X):
+        norms = np.column_stack([np.ones(X.shape[0]), squared_norms(X)])
+        right = sparse.vstack([sparse.hstack([-2 * X, norms]), far], format="csr")
+        norms = np.column_stack([squared_norms(queries), np.ones(queries.shape[0])])
+        return sparse.hstack([queries, norms], format="csr"), right, slack, rounding
+    right = np.ascontiguousarray(np.vstack([as_right_factor(X, dtype).T, far]))
+    return as_left_factor(queries, dtype), right, slack, rounding
 
 
-def _sparse_estimates(X: Features, queries: Features, width: int) -> _Estimates:
-    right = (-2 * X.T).tocsr()
-    right.resize(X.shape[1], width)
-    row_norms = np.pad(squared_norms(X), (0, width - X.shape[0]), constant_values=np.inf)
-    norms = squared_norms(queries)
-    for part in blocks(queries.shape[0], width, _BLOCK_ENTRIES // 2):
-        squared = (queries[part] @ right).toarray()
-        squared += row_norms
-        squared += norms[part, None]
-        yield part, squared, norms[part], 1e-14
+def _product(left: Features, columns: Features) -> NDArray[Any]:
+    if not sparse.issparse(left):
+        return left @ columns
+    # The two columns of norms are full, and would fill a sparse product.
+    squared = (left[:, :-2] @ columns[:-2]).toarray()
+    squared += left[:, -2:].toarray() @ columns[-2:].toarray()
+    return squared

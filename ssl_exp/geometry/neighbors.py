@@ -5,6 +5,7 @@ from scipy import sparse
 
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.errors import InputError
+from ssl_exp.geometry.approximate_search import search_cells
 from ssl_exp.geometry.exact_search import (
     Neighbors,
     nearest_of_pairs,
@@ -24,13 +25,16 @@ from ssl_exp.memo import shared
 
 #: A search for fewer neighbors is widened to one of these, so that a sweep shares it.
 SHARED_WIDTHS = (10, 30)
+#: With more distinct dense rows than this, the search is approximate unless a tree is fast.
+EXACT_UP_TO = 50_000
 
 
 def nearest_neighbors(X: Features, k: int, queries: Features | None = None) -> Neighbors:
     """Distances to, and positions of, the `k` rows of `X` nearest each query, nearest first.
 
     Without `queries`, the neighbors of each row of `X` among the other rows. Distances are
-    Euclidean, and ties go to the lower position.
+    Euclidean, and ties go to the lower position. Above 50,000 distinct rows the search may miss
+    some of the nearest; the distances that it returns are still exact.
     """
     available = X.shape[0] - (queries is None)
     if not 0 <= k <= available:
@@ -87,11 +91,16 @@ def _with_copies(found: Neighbors, first: Rows, group: Rows, k: int) -> Neighbor
 
 
 def _search(X: Features, queries: Features, k: int) -> Neighbors:
-    if sparse.issparse(X) or len(queries) < 256 or len(X) < 256:
+    if sparse.issparse(X) or min(len(X), len(queries)) < 1000:
         return search_all_pairs(X, queries, k)
-    if _crowding(X, queries, k) < len(X) / 50:
+    n_rows, n_columns = X.shape
+    exact = n_rows <= EXACT_UP_TO or n_rows * len(queries) <= EXACT_UP_TO**2
+    # The costs of one query, in about a nanosecond each.
+    tree_cost = _crowding(X, queries, k) * n_columns
+    product_cost = (n_rows if exact else 12_000) * (0.35 + n_columns / 60)
+    if tree_cost < product_cost:
         return search_tree(X, queries, k)
-    return search_all_pairs(X, queries, k)
+    return search_all_pairs(X, queries, k) if exact else search_cells(X, queries, k)
 
 
 def _crowding(X: Features, queries: Features, k: int) -> float:

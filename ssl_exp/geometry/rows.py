@@ -53,6 +53,13 @@ def ranks_within(sizes: Rows) -> Rows:
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
+def members_of(group: Rows, n_groups: int = 0) -> list[Rows]:
+    """The rows of each group, ascending."""
+    ends = np.cumsum(np.bincount(group, minlength=n_groups))
+    narrow = group.astype(np.min_scalar_type(len(ends)))  # NumPy sorts 16 bits in linear time
+    return np.split(np.argsort(narrow, kind="stable"), ends[:-1])
+
+
 def group_sums(X: NDArray[Any], group: Rows, n_groups: int, weights: NDArray[Any]) -> NDArray[Any]:
     """The weighted sum of the rows in each group, of shape (n_groups, n_features)."""
     n_rows = len(group)
@@ -65,13 +72,22 @@ def as_left_factor(X: NDArray[Any], dtype: type = np.float32) -> NDArray[Any]:
 
     Its rounding error grows with the rows' norms, so center them first.
     """
-    return np.column_stack([X, squared_norms(X), np.ones(len(X), X.dtype)]).astype(dtype)
+    factor: NDArray[Any] = np.empty((len(X), X.shape[1] + 2), dtype)
+    factor[:, :-2], factor[:, -2], factor[:, -1] = X, squared_norms(X), 1
+    return factor
 
 
 def as_right_factor(X: NDArray[Any], dtype: type = np.float32) -> NDArray[Any]:
     factor: NDArray[Any] = np.empty((X.shape[1] + 2, len(X)), dtype)
     factor[:-2], factor[-2], factor[-1] = -2 * X.T, 1, squared_norms(X)
     return factor
+
+
+def nearest_centers(left: NDArray[Any], centers: NDArray[Any]) -> Rows:
+    """For each row of a left factor, the nearest center, up to rounding."""
+    right = as_right_factor(centers, left.dtype.type)
+    parts = blocks(len(left), len(centers), 2**18)
+    return np.concatenate([(left[part] @ right).argmin(axis=1) for part in parts])
 
 
 def unit_frame(X: NDArray[np.float64]) -> tuple[Scores, float]:

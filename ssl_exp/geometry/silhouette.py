@@ -13,6 +13,7 @@ from ssl_exp.geometry.rows import (
     blocks,
     distinct_rows,
     group_sums,
+    members_of,
     squared_norms,
     unit_frame,
 )
@@ -80,7 +81,7 @@ def _dense_mean_distances(
         ceiling[part] = squared.min(axis=1) * (1 + 1e-9) + slack[part]
 
     own, other = np.empty(len(rows)), np.full(len(rows), np.inf)
-    members = np.split(np.argsort(cluster, kind="stable"), np.cumsum(sizes)[:-1])
+    members = members_of(cluster)
     for part in blocks(len(sizes), len(rows)):
         possible = ceiling >= right[:, part].T @ left.T
         for index, wanted in enumerate(possible, start=part.start):

@@ -17,9 +17,9 @@ LARGEST_CAPACITY = 2**30 - 1
 class Mincut(GraphClassifier):
     """Separate the classes' labels by cutting the least total weight out of a neighbor graph.
 
-    With many classes, each is cut from the rest. Rows that no cut claims take the harmonic
-    function of the claimed rows, and rows that no label reaches are abstentions. A cut has no
-    probabilities, so they are the mean of a row's own side and its neighbors' vote.
+    Where cuts tie, the commoner class wins. With many classes, each is cut from the rest, and rows
+    that no cut claims take the harmonic function of the claimed rows. Rows that no label reaches
+    are abstentions. The probabilities are the mean of a row's own side and its neighbors' vote.
 
     Parameters
     ----------
@@ -31,20 +31,20 @@ class Mincut(GraphClassifier):
         n_classes = len(self.classes_)
         contested = np.count_nonzero(labels_in_reach(graph, y, n_classes), axis=1) > 1
         claimed = y.copy()
-        for code in range(1 if n_classes == 2 else 0, n_classes):
+        rarest_first = np.argsort(self.class_shares_, kind="stable")
+        for code in rarest_first[:1] if n_classes == 2 else rarest_first:
             # The smallest sides of the classes never overlap, so claimed rows need no second look.
             free = np.flatnonzero(contested & (claimed == UNLABELED))
-            inside, outside = _sides(graph, free, claimed, code)
-            claimed[inside] = code
-            if n_classes == 2:
-                claimed[outside] = 0
+            claimed[_smallest_side(graph, free, claimed, code)] = code
+        if n_classes == 2:
+            claimed[contested & (claimed == UNLABELED)] = rarest_first[1]
         sides = harmonic_solution(graph, claimed, n_classes)
         vote = graph @ sides / degrees(graph)[:, None]
         return sides + np.where((claimed == UNLABELED)[:, None], sides, vote)
 
 
-def _sides(graph: Graph, free: Rows, y: Codes, code: int) -> tuple[Rows, Rows]:
-    """The rows of `free` that every minimum cut puts with class `code`, and with the others."""
+def _smallest_side(graph: Graph, free: Rows, y: Codes, code: int) -> Rows:
+    """The rows of `free` that every minimum cut puts with class `code`."""
     edges = graph[free]
     edges.data = np.rint(edges.data * CAPACITY_OF_UNIT_WEIGHT)
     # Weight towards both terminals is cut either way, so only the difference matters.
@@ -61,6 +61,4 @@ def _sides(graph: Graph, free: Rows, y: Codes, code: int) -> tuple[Rows, Rows]:
     network = network.astype(np.int32)
     source, sink = len(free), len(free) + 1
     unused = (network - maximum_flow(network, source, sink).flow) > 0
-    inside = breadth_first_order(unused, source, return_predecessors=False)[1:]
-    outside = breadth_first_order(unused.T, sink, return_predecessors=False)[1:]
-    return free[inside], free[outside]
+    return free[breadth_first_order(unused, source, return_predecessors=False)[1:]]

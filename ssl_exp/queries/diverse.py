@@ -4,17 +4,19 @@ import numpy as np
 
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.geometry.kmeans import kmeans
-from ssl_exp.geometry.rows import as_table, distinct_rows
+from ssl_exp.geometry.rows import as_table, distinct_rows, squared_norms
 from ssl_exp.queries.ranking import check_count, most_uncertain_first, topped_up
 
 #: The shortlist holds this many distinct rows for each row of the budget.
 SHORTLIST = 10
+#: Rows are near copies if they agree when rounded to this share of the pool's radius.
+RESOLUTION = 0.01
 
 
 def diverse(X: Features, count: int, *, seed: int, uncertainty: Scores) -> Rows:
     """Cluster a shortlist of the most uncertain rows, and take the most uncertain of each cluster.
 
-    Copies of a row count as one, and a second copy is taken only when no other row is left.
+    Copies and near copies of a row count as one, unless the budget cannot be spent otherwise.
     """
     check_count(X, count)
     ranked = most_uncertain_first(uncertainty, seed)
@@ -27,10 +29,18 @@ def diverse(X: Features, count: int, *, seed: int, uncertainty: Scores) -> Rows:
 
 
 def _first_distinct(X: Features, ranked: Rows, count: int) -> Rows:
-    """The first `count` rows of `ranked` that are no copy of an earlier one."""
+    """The first `count` rows of `ranked` that are no near copy of an earlier one."""
+    step = RESOLUTION * _radius(X) or 1.0
     length = 2 * count
     while True:
-        first, _ = distinct_rows(as_table(X[ranked[:length]]))
+        first, _ = distinct_rows(as_table(np.rint(X[ranked[:length]] / step)))
         if len(first) >= count or length >= len(ranked):
             return ranked[first[:count]]
         length *= 4
+
+
+def _radius(X: Features) -> float:
+    """Half the median distance between rows that differ, which no outlier sways."""
+    pairs = np.random.default_rng(0).integers(X.shape[0], size=(2, 500))
+    distances = np.sqrt(squared_norms(as_table(X[pairs[0]] - X[pairs[1]])))
+    return float(np.median(distances[distances > 0])) / 2 if distances.any() else 0.0
