@@ -18,10 +18,12 @@ def as_target(y: ArrayLike) -> tuple[NDArray[Any], Mask]:
     if values.dtype.kind in "US" and not isinstance(y, np.ndarray):
         values = np.asarray(y, dtype=object)
     values = column_or_1d(values, warn=True)
-    if values.dtype.kind == "U":  # NumPy turns the markers into text beside text classes
-        return values, ~np.isin(values, ["-1", "nan"])
     labeled = ~pd.isna(values)
-    labeled[labeled] = values[labeled] != UNLABELED
+    given = values[labeled]
+    if values.dtype.kind in "OU":  # Beside text classes, NumPy and pandas turn a marker into text.
+        labeled[labeled] = (given != UNLABELED) & (given != "-1") & (given != "nan")
+    else:
+        labeled[labeled] = given != UNLABELED
     return values, labeled
 
 

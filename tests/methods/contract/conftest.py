@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 from ssl_exp.methods import all_estimators
 from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.pipeline.components import build
 
 CONF = Path(__file__).parents[3] / "conf" / "ssl_method"
 CONFIGS = {path.stem: OmegaConf.load(path) for path in sorted(CONF.glob("*.yaml"))}
@@ -21,6 +21,11 @@ CLASSES = {
 CONFIGURED = {CONFIGS[name]["_target_"].rpartition(".")[2] for name in OPTIONS}
 
 
+def settings_of(name):
+    settings = OmegaConf.to_container(CONFIGS[name], resolve=True)
+    return {key: value for key, value in settings.items() if key not in ("search", "hints")}
+
+
 def seeded(estimator):
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=0)
@@ -31,13 +36,13 @@ def seeded(estimator):
 def method(request):
     if request.param in CLASSES:
         return seeded(CLASSES[request.param]())
-    return seeded(instantiate(CONFIGS[request.param], _convert_="all"))
+    return build(settings_of(request.param), seed=0)
 
 
 @pytest.fixture(params=OPTIONS)
 def option(request):
     """The option's name, and the settings in its file."""
-    return request.param, OmegaConf.to_container(CONFIGS[request.param], resolve=True)
+    return request.param, settings_of(request.param)
 
 
 @pytest.fixture(params=CLASSES)
