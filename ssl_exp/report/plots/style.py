@@ -3,6 +3,7 @@
 import functools
 import io
 import math
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec
 
@@ -16,6 +17,7 @@ INK, MUTED, LINE, ACCENT = "#1c2430", "#5d6878", "#e1e5eb", "#1f62b5"
 GOOD, BAD = "#0b7259", "#b23c17"
 WIDTH = 9.9
 _COLORS = (ACCENT, "#e07b1a", "#179c7d", "#c8455d", "#8559c2", "#4fb0dd", "#96702e")
+_LETTERS = 140  # across a figure
 _MARKERS = "osD^v"
 _STYLE: Any = {
     "axes.axisbelow": True,
@@ -69,6 +71,21 @@ def panels(
     return figure, axes[:count]
 
 
+def grid(count: int) -> tuple[Figure, list[Axes]]:
+    """Panels on common scales, the smaller the more there are."""
+    columns = count if count <= 4 else min((5, 4), key=lambda across: -count % across)
+    height = 3.8 if count <= 2 else 3.0 if count == columns else 2.2
+    figure, axes = panels(count, height, columns=columns, sharex=True, sharey=True)
+    for lowest in axes[-columns:]:
+        lowest.tick_params(labelbottom=True)
+    return figure, axes
+
+
+def title(axes: Axes, name: str) -> None:
+    """A panel's title, in lines short enough for the smallest panels."""
+    axes.set_title(textwrap.fill(name, 22, break_long_words=False))
+
+
 def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     """A color and a marker for each name, so that many lines can be told apart."""
     return {
@@ -77,11 +94,17 @@ def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     }
 
 
-def legend(figure: Figure) -> None:
-    """One legend for all of a figure's axes."""
+def legend(figure: Figure, beside: bool = False) -> None:
+    """One legend for all of a figure's axes, above them or beside them."""
     lines = {
         label: handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(lines.values(), lines.keys(), loc="outside right upper")
+    if beside:
+        columns = math.ceil(len(lines) / 15)
+        figure.legend(lines.values(), lines, loc="outside right upper", ncols=columns)
+    else:
+        widths = [8 + len(label) for label in lines]
+        columns = len(lines) if sum(widths) <= _LETTERS else max(1, _LETTERS // max(widths))
+        figure.legend(lines.values(), lines, loc="outside upper center", ncols=columns)

@@ -1,0 +1,96 @@
+"""Short names for configurations, which differ wherever the configurations do."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+BASELINE = "none"
+# Runs may be averaged only if they agree on every axis. Without the method, the axes make a
+# setting; without the amount of labels too, a context.
+CONTEXT = ["dataset", "classifier", "outlier", "query", "budget", "tune", "experiment"]
+CONTEXT += ["other", "code"]
+SETTING = [*CONTEXT, "amount"]
+AXES = [*SETTING, "ssl_method"]
+_OPTIONS = ["classifier", "outlier", "query", "tune", "ssl_method"]
+_NAMED = {*_OPTIONS, "dataset", "experiment", "budget", "fraction", "labels"}
+
+
+def name_axes(settings: pd.DataFrame, hashes: pd.DataFrame) -> pd.DataFrame:
+    """A name on each axis for each configuration, such as "labelprop (k=3)".
+
+    `settings` has a column per parameter, with "" where it is absent. `hashes` has those of the
+    `data`, the `package`, and the `code`, which covers a user's own classes too. A name includes
+    the option's settings that vary among the runs on one data set.
+    """
+
+    def column(name: str) -> pd.Series:
+        return settings[name] if name in settings else pd.Series("", settings.index)
+
+    def named(option: str, base: pd.Series, scope: list[pd.Series]) -> pd.Series:
+        own = settings.loc[:, settings.columns.str.startswith(f"{option}.")]
+        varying = _varying(own.rename(columns=lambda key: key.partition(".")[2]), [base, *scope])
+        return base.where(varying == "", base + " (" + varying + ")")
+
+    files = column("dataset.path").map(lambda path: PurePath(path).name)
+    dataset = named("dataset", files.where(column("dataset") == "file", column("dataset")), [])
+    names = pd.DataFrame({"dataset": _with_hash(dataset, hashes["data"], [dataset])})
+    names["experiment"] = column("experiment")
+    scope = [names["dataset"], names["experiment"], column("tune")]
+    for option in _OPTIONS:
+        names[option] = named(option, column(option).replace("", "none"), scope)
+    names["budget"] = pd.to_numeric(column("budget")).fillna(0).map("{:.12g}".format)
+    hidden = (100 * pd.to_numeric(column("fraction"))).map("{:.10g}% hidden".format)
+    names["amount"] = hidden.where(column("labels") == "", column("labels") + " labels")
+    other = [key for key in settings if key not in _NAMED and not _belongs_to_option(key)]
+    names["other"] = _varying(settings[other], scope)
+    names["code"] = hashes["package"].str[:8] if hashes["package"].nunique() > 1 else ""
+    alike = [names[axis] for axis in without(AXES, "amount")]
+    names["ssl_method"] = _with_hash(names["ssl_method"], hashes["code"], alike)
+    return names[AXES].astype(str)
+
+
+def _with_hash(names: pd.Series, hashes: pd.Series, groups: list[pd.Series]) -> pd.Series:
+    changed = (hashes != "") & (hashes.where(hashes != "").groupby(groups).transform("nunique") > 1)
+    return names.mask(changed, names + " #" + hashes.str[:8])
+
+
+def _belongs_to_option(key: str) -> bool:
+    return key.partition(".")[0] in (*_OPTIONS, "dataset")
+
+
+def _varying(settings: pd.DataFrame, groups: list[pd.Series]) -> pd.Series:
+    """For each row, "key=value, ..." of its settings that are not the same across its group."""
+    text = pd.Series("", settings.index, dtype=str)
+    grouped = settings.groupby(groups)
+    for key, values in settings.items():
+        varies = (grouped[key].transform("nunique") > 1) & (values != "")
+        if varies.any():
+            text = text.mask(varies, text + f", {key}=" + values)
+    return text.str.removeprefix(", ")
+
+
+def describe(row: Any, axes: Iterable[str] = CONTEXT) -> str:
+    """A row's place on some axes, in words, without the steps that it does not use."""
+    parts = []
+    for axis in axes:
+        name = row[axis]
+        if axis in ("dataset", "amount", "other"):
+            parts.append(name)
+        elif axis == "ssl_method" or name not in ("", "none", "0"):
+            parts.append(f"{axis}={name}")
+    return ", ".join(part for part in parts if part)
+
+
+def without(axes: Iterable[str], *left_out: str) -> list[str]:
+    return [axis for axis in axes if axis not in left_out]
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last

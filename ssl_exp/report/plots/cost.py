@@ -1,0 +1,33 @@
+"""Quality against time."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from ssl_exp.report.plots.labels import BASELINE_LOOK, reference_rows
+from ssl_exp.report.plots.style import LINE, as_png, legend, looks, panels
+
+
+@as_png
+def cost_plot(setting: pd.DataFrame, score: str) -> Figure:
+    figure, [axes] = panels(height=3.6)
+    rows = setting.sort_values("seconds")
+    axes.step(rows["seconds"], rows["test_f1"].cummax(), where="post", color=LINE, linewidth=3)
+    styles = looks(rows["ssl_method"])
+    for row in rows.sort_values("test_f1", ascending=False).itertuples():
+        look = styles[row.ssl_method]
+        axes.plot(row.seconds, row.test_f1, ls="", markersize=8, label=row.ssl_method, **look)
+    baseline = reference_rows(rows)["baseline_f1"].iloc[0]
+    axes.axhline(baseline, **BASELINE_LOOK).set_label("baseline")
+    axes.set(xlabel="CPU seconds a run", ylabel=f"test {score}")
+    axes.margins(0.06, 0.12)
+    spread = rows["seconds"].max() / rows["seconds"].min()
+    if spread > 10:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if spread < 1000 else (1,)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_xlim(left=0)
+    legend(figure, beside=True)
+    return figure

@@ -1,0 +1,96 @@
+"""From the store's table to the runs that count."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ssl_exp.errors import InputError
+from ssl_exp.report.names import AXES, CONTEXT, SETTING, name_axes
+
+_TAGS = ["kind", "identity", "data_hash", "code_hash", "version", "error", "overrides"]
+_TAGS += ["package_hash", "silhouette"]
+METRICS = ["test_f1", "test_precision", "test_recall", "baseline_f1", "ceiling_f1", "gain_f1"]
+METRICS += ["gain_average_precision", "train_label_f1", "n_labeled", "n_queried", "n_train"]
+METRICS += ["n_test", "n_classes", "seconds"]
+
+
+@dataclass(frozen=True)
+class Runs:
+    """An experiment's runs.
+
+    Attributes
+    ----------
+    finished, failed : DataFrame
+        A row per run, with its name on each axis, `seed`, and `config`: a number that runs share
+        if they differ in the seed alone. A failed run has its `error`. The store's own columns
+        keep their prefixes.
+    repeats : int
+        How many finished runs were left out because a later one repeats them.
+    """
+
+    finished: pd.DataFrame
+    failed: pd.DataFrame
+    repeats: int
+
+    def plain_table(self) -> pd.DataFrame:
+        """The finished runs with their parameters and metrics under their own names."""
+        params = sorted(self.finished.filter(regex=r"^params\."), key=lambda c: (c.count("."), c))
+        metrics = sorted(self.finished.filter(regex=r"^metrics\."))
+        tags = [f"tags.ssl_exp.{tag}" for tag in ("data_hash", "code_hash", "version")]
+        table = self.finished[["run_id", *params, *metrics, *tags]].dropna(axis=1, how="all")
+        table.columns = table.columns.str.replace(
+            r"^(params|metrics|tags\.ssl_exp)\.", "", regex=True
+        )
+        return table
+
+
+def select_runs(results: pd.DataFrame) -> Runs:
+    """Keep the latest finished copy of each run, and the failures that nothing has made good."""
+    tags = [f"tags.ssl_exp.{tag}" for tag in _TAGS]
+    wanted = [*tags, *(f"metrics.{name}" for name in METRICS)]
+    runs = results.reindex(columns=results.columns.union(wanted, sort=False))
+    runs = runs.astype(dict.fromkeys(tags, str))
+    runs = runs[runs["tags.ssl_exp.kind"] == "run"]
+    if runs.empty:
+        raise InputError(
+            "There are no runs to report on. Make some first, with the same tracking settings: "
+            'ssl-exp -m ssl_method=l2tsvm,labelprop "seed=range(10)"'
+        )
+    runs = runs.sort_values("start_time", kind="stable", ignore_index=True)
+    params = runs.filter(regex=r"^params\.(?!best\.|seed$)").dropna(axis=1, how="all")
+    settings = params.fillna("").astype(str).rename(columns=lambda c: c.removeprefix("params."))
+    hashes = pd.DataFrame(
+        {of: runs[f"tags.ssl_exp.{of}_hash"].fillna("") for of in ("data", "code", "package")}
+    )
+    hashes["package"] = hashes["package"].mask(hashes["package"] == "", hashes["code"])
+    runs["seed"] = pd.to_numeric(runs["params.seed"])
+    runs["request"] = settings.groupby(list(settings), sort=False).ngroup()
+    runs["config"] = runs.groupby(["request", hashes["data"], hashes["code"]], sort=False).ngroup()
+
+    ended = runs["status"] == "FINISHED"
+    done = ended & runs["metrics.test_f1"].notna()
+    unexplained = ended.map({True: "Its test F1 is undefined.", False: "It did not finish."})
+    runs["error"] = runs["tags.ssl_exp.error"].fillna(unexplained)
+    finished = runs[done].drop_duplicates(["config", "seed"], keep="last")
+    identity = runs["tags.ssl_exp.identity"].fillna(runs["run_id"])
+    retried = runs.duplicated(["request", "seed"], keep="last") | identity.isin(identity[done])
+    failed = runs[~done & ~retried]
+    if finished.empty:
+        error = failed["error"].iloc[-1]
+        raise InputError(f"No run has a score, so there is nothing to report. The last: {error}")
+
+    first = pd.concat([finished, failed]).drop_duplicates("config").index
+    names = name_axes(settings.loc[first], hashes.loc[first])
+    names.index = runs.loc[first, "config"]
+    repeats = int(done.sum()) - len(finished)
+    return Runs(finished.join(names, on="config"), failed.join(names, on="config"), repeats)
+
+
+def missing_runs(runs: Runs) -> pd.DataFrame:
+    """The runs that were never made, though the other methods of their setting have them."""
+    made = runs.finished[[*AXES, "seed"]]
+    methods = made[[*CONTEXT, "ssl_method"]].drop_duplicates()
+    expected = made[[*SETTING, "seed"]].drop_duplicates().merge(methods, on=CONTEXT)
+    tried = pd.concat([made, runs.failed[[*AXES, "seed"]]])
+    found = expected.merge(tried, how="left", indicator=True)
+    return found.loc[found["_merge"] == "left_only", [*AXES, "seed"]]

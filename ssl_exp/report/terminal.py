@@ -1,0 +1,61 @@
+"""The report in brief, for a terminal."""
+
+import textwrap
+
+from ssl_exp.report.report import Report
+from ssl_exp.report.statistics import INCONCLUSIVE
+from ssl_exp.report.table import Cell, Table, as_text, one_line
+
+_MOST_TABLES = 4
+_MOST_COMMANDS = 3
+_MOST_GAPS = 3
+
+
+def brief(report: Report) -> str:
+    blocks = [f"{report.headline}. ({one_line(report.experiment)}: {report.size})"]
+    with_tables = len(report.front) <= _MOST_TABLES
+    for (place, findings), (table, _) in zip(report.findings, report.verdict_tables, strict=True):
+        lines = [one_line(place), *(_wrap(f"{amount}: {text}", "  ") for amount, text in findings)]
+        if with_tables:
+            lines.append(as_text(_narrowed(table)))
+        blocks.append("\n".join(lines))
+    blocks += [_wrap(text) for text in [report.elsewhere, *report.cautions] if text]
+    if report.seeds_note and report.seeds_are_urgent:
+        commands = _first([f"  {one_line(command)}" for command in report.commands], _MOST_COMMANDS)
+        blocks.append("\n".join([_wrap(report.seeds_note), *commands]))
+    for gaps in report.gaps:
+        lines = [
+            _wrap(": ".join([f"{run}, seed {seeds}", *error]), "  ")
+            for run, seeds, *error in gaps.lines()[1:]
+        ]
+        blocks.append("\n".join([f"{gaps.title}:", *_first(lines, _MOST_GAPS)]))
+    return "\n\n".join(blocks)
+
+
+def _narrowed(table: Table) -> Table:
+    """A table without what the findings above it say, and a grid without its commonest word."""
+    kept = [i for i, name in enumerate(table.header) if name != "baseline"]
+    rows = [[row[i] for i in kept] for row in table.rows]
+    unclear = any(cell.detail == INCONCLUSIVE for row in rows for cell in row)
+    rows = [
+        [Cell(cell.text) if cell.detail == INCONCLUSIVE else cell for cell in row] for row in rows
+    ]
+    caption = f"A gain without a word is {INCONCLUSIVE}." if unclear else ""
+    aligned = "".join(table.aligned[i] for i in kept)
+    return Table("", [table.header[i] for i in kept], rows, aligned, caption)
+
+
+def _first(lines: list[str], most: int) -> list[str]:
+    more = len(lines) - most
+    return [*lines[:most], f"  ... and {more:,} more in the report"] if more > 0 else lines
+
+
+def _wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        one_line(text),
+        100,
+        initial_indent=indent,
+        subsequent_indent=indent * 2,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,135 @@
+"""Verdicts as tables."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ssl_exp.report.names import AXES, counted, describe, without
+from ssl_exp.report.statistics import HELPS, HURTS, INCONCLUSIVE, NEGLIGIBLE, NO_VERDICT
+from ssl_exp.report.table import Cell, Table
+
+SHIFT = "threshold shift"
+TONES = {
+    HELPS: "good",
+    SHIFT: "unsure",
+    NEGLIGIBLE: "neutral",
+    INCONCLUSIVE: "open",
+    HURTS: "bad",
+    NO_VERDICT: "open",
+}
+Row = dict[str, Any]
+
+
+def outcomes(rows: pd.DataFrame) -> pd.Series:
+    """The verdicts, with a shift of the threshold told apart from real help."""
+    return rows["verdict"].mask(rows["shift"], SHIFT).dropna()
+
+
+def number(value: float, form: str = ".3f") -> str:
+    return "" if math.isnan(value) else format(value, "+z.3f" if form == "+" else form)
+
+
+def interval(row: Row) -> str:
+    return "" if math.isnan(row["low"]) else f"{row['low']:+z.3f} to {row['high']:+z.3f}"
+
+
+def score_name(rows: pd.DataFrame) -> str:
+    return "macro F1" if (rows["n_classes"] > 2).all() else "F1"
+
+
+def verdict_table(context: pd.DataFrame) -> Table:
+    """Every figure of one context: a row per amount of labels and method, the best first."""
+    header = ["labels", "method", score_name(context), "baseline", "gain", "95% interval"]
+    header += ["seeds won", "AP gain", "verdict"]
+    rows = []
+    for amount, setting in context.groupby("amount", sort=False):
+        for row in setting.sort_values("test_f1", ascending=False).to_dict("records"):
+            cells = [Cell(amount), Cell(row["ssl_method"], "name")]
+            cells += [Cell(number(row["test_f1"])), Cell(number(row["baseline_f1"]))]
+            if pd.isna(row["verdict"]):
+                rows.append([*cells, *[Cell("")] * 4, Cell("the baseline", "muted")])
+            else:
+                precision = Cell(number(row["gain_average_precision"], "+"))
+                rows.append([*cells, *_evidence(row, context), precision, _verdict(row)])
+    return Table(describe(context.iloc[0]), header, rows, "llrrrrrrl", grouped=True)
+
+
+def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> Table:
+    """The result of `contrast` on a slice in which `axes` vary."""
+    names = {"ssl_method": "method", "amount": "labels"}
+    header = [*(names.get(axis, axis) for axis in axes), "gain", "95% interval", "seeds won"]
+    rows = [
+        [*(Cell(row[axis]) for axis in axes), *_evidence(row, tests), _verdict(row)]
+        for row in tests.to_dict("records")
+    ]
+    place = describe(tests.iloc[0], without(AXES, *axes))
+    return Table(title, [*header, "verdict"], rows, "l" * len(axes) + "rrrl", f"{place}.")
+
+
+def verdict_grid(context: pd.DataFrame) -> Table:
+    """One context in brief: methods down, amounts of labels across."""
+    columns = ["amount", "ssl_method", "verdict", "shift", "gain", "low", "high", "won", "seeds"]
+    rows = context[[*columns, "detectable"]].to_dict("records")
+    amounts = list(dict.fromkeys(row["amount"] for row in rows))
+    cells: dict[str, dict[str, Cell]] = {}
+    for row in rows:
+        if not pd.isna(row["verdict"]):
+            word = SHIFT if row["shift"] else row["verdict"]
+            hint = f"{interval(row)}; won {_won(row)}. {_verdict(row).detail}"
+            cell = Cell(number(row["gain"], "+"), TONES[word], word, hint)
+            cells.setdefault(row["ssl_method"], {})[row["amount"]] = cell
+    best_first = context.groupby("ssl_method")["gain"].mean().sort_values(ascending=False).index
+    body = [
+        [Cell(method, "name"), *(cells[method].get(amount, Cell("")) for amount in amounts)]
+        for method in best_first
+        if method in cells
+    ]
+    header = [f"gain in {score_name(context)}", *amounts]
+    return Table(describe(context.iloc[0]), header, body, "l" + "c" * len(amounts))
+
+
+def tally_table(summary: pd.DataFrame, axis: str) -> Table:
+    """How often each verdict was given, for each name on an axis."""
+    words = outcomes(summary)
+    counts = pd.crosstab(summary.loc[words.index, axis], words)
+    counts = counts[[word for word in TONES if word in counts]]
+    rows = [
+        [Cell(str(name), "name"), *(Cell(f"{n:,}", "" if n else "muted") for n in row)]
+        for name, row in counts.iterrows()
+    ]
+    what = "method" if axis == "ssl_method" else axis
+    title = f"Verdicts by {what}, over all {counted(len(words), 'comparison')}"
+    return Table(title, [what, *counts], rows, "l" + "r" * counts.shape[1])
+
+
+def _won(row: Row) -> str:
+    return f"{row['won']:.0f} of {row['seeds']:.0f}"
+
+
+def _evidence(row: Row, scale: pd.DataFrame) -> list[Cell]:
+    drawn = None
+    if interval(row):
+        start, end = min(scale["low"].min(), -0.02), max(scale["high"].max(), 0.02)
+        low, gain, high, zero = (
+            round(100 * (x - start) / (end - start), 1)
+            for x in (row["low"], row["gain"], row["high"], 0)
+        )
+        drawn = (low, gain, high, zero)
+    tone = TONES[SHIFT if row["shift"] else row["verdict"]]
+    return [
+        Cell(number(row["gain"], "+"), "name"),
+        Cell(interval(row), f"bar-{tone}", interval=drawn),
+        Cell(_won(row)),
+    ]
+
+
+def _verdict(row: Row) -> Cell:
+    if row["shift"]:
+        return Cell(HELPS, f"badge {TONES[SHIFT]}", f"only a {SHIFT}")
+    detail = ""
+    if row["verdict"] == INCONCLUSIVE:
+        smallest = row["detectable"]
+        detail = f"could detect {smallest:.3f}" if smallest < 1 else "could detect nothing"
+    return Cell(row["verdict"], f"badge {TONES[row['verdict']]}", detail)

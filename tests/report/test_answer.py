@@ -1,0 +1,116 @@
+import pandas as pd
+import pytest
+from scipy import stats
+
+from benchmarks.report import METHODS, MadeUpStore, made_up_runs
+from ssl_exp.report.report import Report
+from ssl_exp.report.terminal import brief
+from ssl_exp.report.verdicts import contrast
+
+
+def report_of(*runs, arguments=()):
+    return Report(MadeUpStore(*runs), "test", arguments)
+
+
+def words(report):
+    return " ".join(brief(report).split())
+
+
+@pytest.mark.parametrize(
+    ("gain", "headline", "phrase"),
+    [
+        (0.1, "The unlabeled rows help", "Use l2tsvm"),
+        (-0.1, "The unlabeled rows hurt", "l2tsvm hurts"),
+        (0, "No clear evidence that the unlabeled rows help", "inconclusive (could detect 0.0"),
+    ],
+)
+def test_the_answer_comes_first(gain, headline, phrase):
+    text = words(report_of(made_up_runs({"ssl_method": ["none", "l2tsvm"]}, gain=gain)))
+    assert text.startswith(f"{headline}.")
+    assert phrase in text
+    assert "seed=range" not in text
+
+
+def test_the_baseline_gets_no_verdict_and_costs_no_power():
+    summary = report_of(made_up_runs({"ssl_method": ["none", "l2tsvm"]})).summary
+    method, baseline = summary.itertuples()
+    assert pd.isna(baseline.verdict)
+    assert method.p_holm == method.p
+
+
+def test_a_gain_in_f1_alone_is_a_shift_of_the_threshold():
+    runs = made_up_runs({}, gain=0.1).assign(**{"metrics.gain_average_precision": 0.001})
+    text = words(report_of(runs))
+    assert "a shift of the threshold" in text
+    assert "Use l2tsvm" not in text
+
+
+def test_help_for_a_weak_classifier_is_set_against_a_strong_one():
+    weak = made_up_runs({"classifier": ["perceptron"]}, gain=0.1)
+    weak[["metrics.test_f1", "metrics.baseline_f1"]] -= 0.3
+    report = report_of(weak, made_up_runs({}, gain=0))
+    assert report.front[0]["classifier"].iloc[0] == "svm"
+    assert "but classifier=svm reaches" in words(report)
+
+
+def test_fixed_test_rows_give_an_interval_over_the_hiding_and_say_so():
+    runs = made_up_runs({"dataset.split": ["ordered"]})
+    report = report_of(runs)
+    expected = stats.ttest_1samp(runs["metrics.gain_f1"], 0).confidence_interval()
+    assert tuple(report.summary[["low", "high"]].iloc[0]) == pytest.approx(expected)
+    assert "the hiding of labels only" in words(report)
+
+
+def test_many_classes_are_scored_by_macro_f1():
+    assert "macro F1" in words(report_of(made_up_runs({}).assign(**{"metrics.n_classes": 10})))
+
+
+def test_the_newest_code_leads():
+    old = made_up_runs({"fraction": [0.4, 0.85]}).assign(**{"tags.ssl_exp.code_hash": "0" * 16})
+    report = report_of(old, made_up_runs({}))
+    assert report.front[0]["code"].iloc[0] == "cccccccc"
+    assert "2 versions of the code" in words(report)
+
+
+def test_few_seeds_give_one_command_and_no_verdict():
+    grid = {"dataset.path": ["'my file.csv'"], "ssl_method": ["l2tsvm", "none"], "labels": [20, 50]}
+    report = report_of(made_up_runs(grid, [0]), arguments=["tracking.experiment=x"])
+    assert report.headline == "Too few seeds for a verdict"
+    assert report.commands == [
+        """ssl-exp -m tracking.experiment=x 'dataset.path='"'"'my file.csv'"'"'' """
+        'ssl_method=l2tsvm,none labels=20,50 "seed=range(10)"'
+    ]
+    assert report.commands[0] in brief(report)
+
+
+def test_the_commands_add_no_configuration():
+    runs = [
+        made_up_runs({"ssl_method": [method], "fraction": [fraction]}, seeds)
+        for method, fraction, seeds in [("a", 0.4, [0]), ("b", 0.6, [0]), ("a", 0.6, range(10))]
+    ]
+    assert report_of(*runs).commands == [
+        'ssl-exp -m ssl_method=a fraction=0.4 "seed=range(10)"',
+        'ssl-exp -m ssl_method=b fraction=0.6 "seed=range(10)"',
+    ]
+
+
+def test_a_command_leaves_an_overlay_nothing_to_sweep():
+    [command] = report_of(made_up_runs({"experiment": ["thesis"]}, [0])).commands
+    assert "outlier=none query=none ssl_method=l2tsvm classifier=svm fraction=0.85" in command
+
+
+def test_a_large_grid_fits_on_a_screen():
+    grid = {"ssl_method": METHODS, "fraction": [0.4, 0.6, 0.85], "outlier": ["none", "dbscan"]}
+    text = brief(report_of(made_up_runs(grid | {"classifier": ["svm", "tree"]})))
+    assert len(text.splitlines()) < 35
+    assert "90 more comparisons" in text
+
+
+def test_a_strategy_is_paired_with_random_by_seed_and_budget():
+    runs = made_up_runs({"query": ["random", "diverse"], "budget": [50, 100]})
+    report = report_of(runs.drop(index=0).sample(frac=1, random_state=0))
+    tests = contrast(report.runs.finished, report.summary, "query", "random").set_index("budget")
+    f1 = runs["metrics.test_f1"].to_numpy().reshape(2, 2, 10)
+    assert tests.loc["50", "gain"] == pytest.approx((f1[1, 0] - f1[0, 0])[1:].mean())
+    assert tests.loc["100", "gain"] == pytest.approx((f1[1, 1] - f1[0, 1]).mean())
+    assert tests["seeds"].to_dict() == {"50": 9, "100": 10}
