@@ -5,3 +5,5 @@ defaults:
   - override /experiment: auto
 
 task: label
+# Classes that answers may add to those of the table.
+new_classes: null

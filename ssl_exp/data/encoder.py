@@ -35,6 +35,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     readings : dict
         For each column's name, its "kind" ("number", "date", "category" or "text") and how its
         values are spelled ("decimal", "unit", "day_first").
+    header : list of str, optional
+        All the file's column names as typed, or their positions if it has no header.
+    target_position : int, optional
+        Only for a file without a header, whose later columns move up if the target is left out.
 
     Attributes
     ----------
@@ -44,8 +48,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         The input column behind each output column.
     """
 
-    def __init__(self, readings: dict[str, Reading]) -> None:
+    def __init__(
+        self,
+        readings: dict[str, Reading],
+        header: list[str] | None = None,
+        target_position: int | None = None,
+    ) -> None:
         self.readings = readings
+        self.header = header
+        self.target_position = target_position
 
     def fit(self, X: pd.DataFrame, y: None = None) -> Self:
         self.feature_names_in_ = np.array(list(self.readings), dtype=object)
@@ -80,13 +91,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         words = [weigh_words(columns[name], **self.states_[name]) for name in texts]
         return sparse.hstack([sparse.csr_matrix(dense), *words], format="csr")
 
+    def select(self, X: pd.DataFrame) -> pd.DataFrame:
+        """The columns that are used, under the names that they were fitted with."""
+        present = [str(name) for name in X.columns]
+        positions = list(self.header or ())
+        if self.target_position is not None and present == positions[:-1]:
+            present = [name for name in positions if name != str(self.target_position)]
+        return select_columns(X.set_axis(present, axis=1), list(self.readings))
+
     def _read(self, X: pd.DataFrame) -> dict[str, pd.Series]:
-        found = find_columns(list(self.readings), [str(name) for name in X.columns])
-        position = {str(name): index for index, name in enumerate(X.columns)}
-        return {
-            name: read_column(X.iloc[:, position[found[name]]].reset_index(drop=True), reading)
-            for name, reading in self.readings.items()
-        }
+        X = self.select(X).reset_index(drop=True)
+        return {name: read_column(X[name], reading) for name, reading in self.readings.items()}
 
     def _outputs(self, name: str, column: pd.Series) -> Iterator[Scores]:
         encode = {"number": _encode_number, "date": _encode_date, "category": _encode_category}
@@ -98,8 +113,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return len(list(self._outputs(name, column[:1])))
 
 
-def find_columns(wanted: list[str], present: list[str]) -> dict[str, str]:
-    """The name under which each wanted column is present."""
+def select_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    """The wanted columns, however their names are spelled in `X`."""
+    X = X.loc[:, ~X.columns.duplicated()].rename(columns=str)
+    present = list(X.columns)
     exact = set(present)
     found = {name: name if name in exact else match_column(name, present) for name in wanted}
     if missing := [name for name in wanted if found[name] is None]:
@@ -108,7 +125,7 @@ def find_columns(wanted: list[str], present: list[str]) -> dict[str, str]:
             f"The model needs columns that the table lacks: {', '.join(map(repr, missing[:20]))}."
             + did_you_mean(missing[0], sorted(spare))
         )
-    return {name: str(match) for name, match in found.items()}
+    return X[list(found.values())].set_axis(wanted, axis=1)
 
 
 def _fit_number(column: pd.Series) -> dict[str, Any]:

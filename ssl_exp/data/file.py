@@ -18,6 +18,9 @@ from ssl_exp.errors import InputError
 
 TITLES = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
 
+#: What labeling adds to a table. Read back as features, they would give the labels away.
+RESULT_COLUMNS = ("predicted_label", "confidence", "label_source")
+
 
 class UserFile(NamedTuple):
     """A file's rows as typed, the name of its target column, and the data set made of them."""
@@ -77,7 +80,7 @@ def read_file(
         raise InputError("Name the column of labels: dataset.target=NAME, or its 0-based position.")
     else:
         name = find_column(target, list(sheet.cells), "dataset.target")
-    markers = None if unlabeled is None else _as_list(unlabeled)
+    markers = None if unlabeled is None else as_list(unlabeled)
     codes, classes = read_target(sheet.cells[name], positive, markers)
     if not sheet.is_sparse:
         features, encoder, notes = _features(sheet, name, drop, text, Form(**form))
@@ -108,16 +111,22 @@ def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFr
     return pd.DataFrame(features).reset_index(drop=True), notes
 
 
+def is_labeled_output(names: Iterable[str]) -> bool:
+    return set(RESULT_COLUMNS).issubset(names)
+
+
 def _features(
     sheet: Sheet, target: str, drop: Any, text: Any, form: Form
 ) -> tuple[pd.DataFrame, Any, list[str]]:
     names = list(sheet.cells)
-    dropped = [find_column(column, names, "dataset.drop") for column in _as_list(drop)]
-    texts = [find_column(column, names, "dataset.text") for column in _as_list(text)]
-    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped]), texts)
+    dropped = [find_column(column, names, "dataset.drop") for column in as_list(drop)]
+    texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
+    results = [name for name in RESULT_COLUMNS if name != target and is_labeled_output(names)]
+    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped, *results]), texts)
     kinds = {name: reading["kind"] for name, reading in judged.items()}
     left_out = [f"{name!r} ({kind})" for name, kind in kinds.items() if kind not in READERS]
     left_out += [f"{name!r} (dataset.drop)" for name in dropped]
+    left_out += [f"{name!r} (an earlier result)" for name in results]
     readings = settle(
         sheet, {name: judged[name] for name in judged if kinds[name] in READERS}, form
     )
@@ -134,7 +143,8 @@ def _features(
     ]
     if left_out:
         notes.append(f"Left out: {_listed(left_out)}.")
-    return features, TableEncoder(readings), notes + unread
+    position = None if sheet.header else names.index(target)
+    return features, TableEncoder(readings, list(sheet.header or names), position), notes + unread
 
 
 def _described(name: str, reading: Reading) -> str:
@@ -146,7 +156,7 @@ def _listed(items: list[str], most: int = 10) -> str:
     return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
 
 
-def _as_list(setting: Any) -> list[Any]:
+def as_list(setting: Any) -> list[Any]:
     if setting is None:
         return []
     is_list = isinstance(setting, Iterable) and not isinstance(setting, str)

@@ -13,10 +13,14 @@ TITLE_ROWS = 50
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
 
 
+class NoRows(InputError):
+    """The file holds no row of data."""
+
+
 def cut_table(
     grid: Grid, names: Sequence[str], position: int | None, header: bool | None
-) -> tuple[pd.DataFrame, bool, list[str]]:
-    """The rows of data under their column names, whether the file named them, and notes.
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The rows of data under their column names, the header as typed, and notes.
 
     The header is known by one of `names`, or else by how it differs from the rows below it,
     above all in the target's `position`.
@@ -25,7 +29,7 @@ def cut_table(
     used = filled.any(axis=1).to_numpy()
     cells, filled, lengths = grid.cells[used], filled[used], grid.lengths[used]
     if cells.empty:
-        raise InputError("The file is empty.")
+        raise NoRows("The file is empty.")
     top = _row_with_names(cells, filled, names) if header is not False else None
     if top is not None:
         header = True
@@ -40,17 +44,25 @@ def cut_table(
         header = _starts_with_header(cells, position)
     width = lengths[0] if header else int(np.bincount(lengths).argmax())
     _check_not_too_long(filled, width)
+    if len(cells) > 2 and lengths[-1] == 1 < lengths[:-1].min():
+        notes.append(f"Skipped the line below the table: {cells.iloc[-1, 0][:60]!r}.")
+        cells = cells[:-1]
+    typed: list[str] = []
     if header:
         cells = cells.loc[:, filled.any()]
-        cells = cells[1:].set_axis(unique_names(cells.iloc[0]), axis=1)
+        typed = list(cells.iloc[0])
+        cells = cells[1:].set_axis(unique_names(typed), axis=1)
     else:
         cells = cells.iloc[:, : filled.columns[filled.any()][-1] + 1].rename(columns=str)
     if cells.empty:
-        raise InputError("The file has a header, but no rows below it.")
+        raise NoRows("The file has a header, but no rows below it.")
     if _ends_with_totals(cells):
         notes.append(f"Skipped row {cells.index[-1]}, which holds the totals.")
         cells = cells[:-1]
-    return cells, header, notes
+    if header and _starts_with_units(cells):
+        notes.append(f"Skipped row {cells.index[0]}, which holds units.")
+        cells = cells[1:]
+    return cells, typed, notes
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -154,6 +166,18 @@ def _check_not_too_long(filled: pd.DataFrame, width: int) -> None:
             f"Row {beyond.idxmax()} has more cells than the table's {width} columns. Put quotes "
             "around a value that holds the separator, or name the separator with dataset.separator."
         )
+
+
+def _starts_with_units(cells: pd.DataFrame) -> bool:
+    """All that the first row holds is short words above columns of numbers."""
+    first = folded(cells.iloc[0])
+    words = first[~is_missing(first)]
+    if len(cells) < 5 or words.empty or words.str.len().max() > 12:
+        return False
+    if to_numbers(words).notna().any():
+        return False
+    below = (folded(cells[name][1:200]) for name in words.index)
+    return all(to_numbers(text[~is_missing(text)]).notna().mean() > 0.9 for text in below)
 
 
 def _ends_with_totals(cells: pd.DataFrame) -> bool:

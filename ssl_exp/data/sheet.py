@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ssl_exp.data.delimited import SEPARATORS, decode, read_delimited
-from ssl_exp.data.layout import cut_table, unique_names
+from ssl_exp.data.layout import NoRows, cut_table, unique_names
 from ssl_exp.data.libsvm import is_libsvm, read_libsvm
 from ssl_exp.data.parquet import read_parquet
 from ssl_exp.data.unpack import is_workbook, unpack
@@ -43,13 +43,15 @@ class Sheet:
     ----------
     cells : DataFrame of str
         Indexed by each row's number in the file. Without a header, positions are the names.
+    header : tuple of str
+        The names as typed; empty if the file has none.
     separator : str
         Empty unless the file is delimited text.
     """
 
     cells: pd.DataFrame
     notes: tuple[str, ...]
-    has_header: bool = True
+    header: tuple[str, ...] = ()
     separator: str = ""
     is_sparse: bool = False
 
@@ -64,13 +66,14 @@ def read_sheet(
 
     def described(cells: pd.DataFrame, how: str) -> tuple[str, ...]:
         if cells.empty:
-            raise InputError(f"{path} has no rows.")
+            raise NoRows(f"{path} has no rows.")
         return (f"Read {len(cells):,} rows from {path.name} ({how}).", *notes)
 
     if content.startswith(b"PAR1") and b"\0" in content:
         cells = read_parquet(content)
-        cells.columns = unique_names(cells.columns)
-        return Sheet(cells, described(cells, "Parquet"))
+        stored = tuple(cells.columns)
+        cells.columns = unique_names(stored)
+        return Sheet(cells, described(cells, "Parquet"), stored)
     if is_workbook(content):
         grid, how = read_workbook(content, None if path.suffix == ".zip" else table, names)
         separator = ""
@@ -82,8 +85,8 @@ def read_sheet(
             return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)
         grid, separator = read_delimited(text, form.separator, form.quoted)
         how = f"{encoding}, {SEPARATORS.get(separator, repr(separator))}-separated"
-    cells, has_header, skipped = cut_table(grid, names, position, form.header)
+    cells, header, skipped = cut_table(grid, names, position, form.header)
     notes += skipped
     return Sheet(
-        cells, described(cells, how + ", no header" * (not has_header)), has_header, separator
+        cells, described(cells, how + ", no header" * (not header)), tuple(header), separator
     )

@@ -1,26 +1,53 @@
-"""A fitted encoder and classifier as an MLflow model."""
+"""A predictor as an MLflow model: saved with skops, and opened without running what it names."""
 
+import inspect
+import os
+import pkgutil
+import tempfile
+import warnings
+import zipfile
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import skops.io
 from sklearn.base import BaseEstimator
 
 from ssl_exp import __version__
+from ssl_exp.data.layout import unique_names
+from ssl_exp.errors import InputError
+from ssl_exp.labeling.predictor import Predictor
 
-TRUSTED = ("ssl_exp.", "sklearn.", "numpy.", "scipy.")
+#: Raised only with a change that older releases cannot read. Every earlier format stays readable.
+FORMAT = 1
+PARTS = "model.skops"
+TRUST_VARIABLE = "SSL_EXP_TRUSTED_TYPES"
+#: What loading a model imports, beside this package.
+REQUIREMENTS = (
+    "cachetools",
+    "mlflow",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "scipy",
+    "skops",
+    "threadpoolctl",
+    "xxhash",
+)
+PACKAGE = Path(__file__).resolve().parents[1]
+LOADER = '''"""Opens the model with the installed ssl_exp, or else with the copy beside it."""
 
+import sys
+from importlib.util import find_spec
+from pathlib import Path
 
-class TableModel:
-    def __init__(
-        self, encoder: BaseEstimator, classifier: BaseEstimator, classes: list[str]
-    ) -> None:
-        self.encoder, self.classifier, self.classes = encoder, classifier, classes
+if find_spec("ssl_exp") is None:
+    sys.path.append(str(Path(__file__).with_name("ssl_exp.zip")))
 
-    def predict(self, frame: pd.DataFrame, params: Any = None) -> np.ndarray:
-        return np.array(self.classes)[self.classifier.predict(self.encoder.transform(frame))]
+from ssl_exp.tracking.model import _load_pyfunc
+'''
 
 
 def save_model(
@@ -28,22 +55,99 @@ def save_model(
     encoder: BaseEstimator,
     classifier: BaseEstimator,
     classes: tuple[str, ...],
-    example: Any,
-) -> None:
-    """Write an MLflow model into `folder`. `example` is a few rows of the table's features."""
+    example: Any = None,
+) -> bool:
+    """`save_predictor` for a run's parts. No `example` is stored: it would be the user's data."""
+    return save_predictor(folder, Predictor(encoder, classifier, classes))
+
+
+def save_predictor(folder: Path, predictor: Predictor) -> bool:
+    """Write an MLflow model into `folder`; False, with a warning, if skops cannot save it."""
     import mlflow.pyfunc
+    from mlflow.models import Model
 
-    parts = folder.with_name("model.skops")
-    skops.io.dump({"encoder": encoder, "classifier": classifier, "classes": list(classes)}, parts)
-    mlflow.pyfunc.save_model(
-        str(folder),
-        loader_module=__name__,
-        data_path=str(parts),
-        pip_requirements=[f"ssl-exp=={__version__}"],
-    )
-    parts.unlink()
+    parts = {"format": FORMAT, "version": __version__, **vars(predictor)}
+    with tempfile.TemporaryDirectory() as name:
+        data, loader, code = (Path(name, f) for f in (PARTS, "ssl_exp_model.py", "ssl_exp.zip"))
+        try:
+            skops.io.dump(parts, data, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+        except Exception as error:  # a user's own classifier may hold anything
+            kind = type(predictor.classifier).__name__
+            warnings.warn(f"No model is stored: skops cannot save {kind} ({error}).", stacklevel=2)
+            return False
+        loader.write_text(LOADER)
+        with zipfile.ZipFile(code, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for source in sorted(PACKAGE.rglob("*.py")):
+                archive.write(source, source.relative_to(PACKAGE.parent))
+        mlflow.pyfunc.save_model(
+            str(folder),
+            loader_module=loader.stem,
+            data_path=str(data),
+            code_paths=[str(loader), str(code)],
+            mlflow_model=Model(signature=_signature(predictor)),
+            pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
+        )
+    return True
 
 
-def _load_pyfunc(path: str) -> TableModel:
-    trusted = [name for name in skops.io.get_untrusted_types(file=path) if name.startswith(TRUSTED)]
-    return TableModel(**skops.io.load(path, trusted=trusted))
+def load_predictor(path: Path) -> Predictor:
+    try:
+        named = skops.io.get_untrusted_types(file=path)
+    except (OSError, KeyError, ValueError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(f"The model's file {path.name} is damaged: {error}") from error
+    allowed = os.environ.get(TRUST_VARIABLE, "").split(",")
+    if foreign := [name for name in named if name not in allowed and not _is_own_class(name)]:
+        raise InputError(
+            "The model holds code that is not part of ssl_exp or scikit-learn. If you trust it, "
+            f"set {TRUST_VARIABLE}={','.join(foreign)}"
+        )
+    parts = skops.io.load(path, trusted=named)
+    if parts["format"] > FORMAT:
+        raise InputError(f"The model needs ssl_exp {parts['version']}; this is {__version__}.")
+    return Predictor(parts["encoder"], parts["classifier"], tuple(parts["classes"]), parts["curve"])
+
+
+def _load_pyfunc(path: str) -> Predictor:
+    return load_predictor(Path(path))
+
+
+def _is_own_class(name: str) -> bool:
+    """Classes only, and by their true module: what a module merely imports is not trusted."""
+    own = ("ssl_exp.", "sklearn.", "_loss.")  # scikit-learn's compiled losses call themselves so
+    if not name.startswith(own):
+        return name == "numpy.dtype"
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError):
+        return False
+    return inspect.isclass(found) and f"{found.__module__}.".startswith(own)
+
+
+def _signature(predictor: Predictor) -> Any:
+    """Columns are of any type, since a raw frame may hold 7, 7.0, "007" or "?" in one of them."""
+    from mlflow.models import ModelSignature
+    from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
+
+    outputs = Schema([ColSpec("string", "predicted_label"), ColSpec("double", "confidence")])
+    if not hasattr(predictor.encoder, "feature_names_in_"):
+        return ModelSignature(Schema([TensorSpec(np.dtype("float64"), (-1, -1))]), outputs)
+    columns = [
+        ColSpec(AnyType(), name, required=len(spellings) == 1)  # type: ignore[arg-type]
+        for spellings in _spellings(predictor.encoder)
+        for name in spellings
+    ]
+    return ModelSignature(Schema(columns), outputs)  # type: ignore[arg-type]
+
+
+def _spellings(encoder: BaseEstimator) -> list[list[str | int]]:
+    """The names that each column may have in a raw frame. MLflow passes on no others."""
+    header = getattr(encoder, "header", None) or []
+    if getattr(encoder, "target_position", None) is not None:
+        return [[int(position), position] for position in header]
+    typed = dict(zip(unique_names(header), header, strict=True))
+    return [
+        [name, typed[name]]
+        if name != typed.get(name, name) and name == typed[name].strip()
+        else [name]
+        for name in map(str, encoder.feature_names_in_)
+    ]

@@ -1,0 +1,82 @@
+"""report.html: what a round's labels are worth, and what to do next."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ssl_exp.labeling import summary
+from ssl_exp.labeling.estimate import LEVEL, Estimate
+from ssl_exp.labeling.outcome import ABSTAINED, GIVEN, INFERRED, Outcome
+from ssl_exp.labeling.row_keys import RANDOM
+from ssl_exp.report.page import render
+from ssl_exp.report.plots.calibration import calibration_plot
+from ssl_exp.report.plots.style import ACCENT, MUTED, as_png, panels
+
+TEMPLATE = Path(__file__).with_name("label.html")
+ROWS_IN_A_BIN, MOST_BINS = 25, 10
+
+
+def label_page(outcome: Outcome, **context: Any) -> str:
+    """`context` has the `file`, its `target`, the `notes`, the run's `params` and its `model`."""
+    estimate, classes = outcome.estimate, outcome.predictor.classes
+    return render(
+        TEMPLATE,
+        outcome=outcome,
+        estimate=estimate,
+        summary=summary,
+        f1_name=summary.f1_name(classes),
+        level=f"{LEVEL:.0%}",
+        counts={source: outcome.count(source) for source in (GIVEN, INFERRED, ABSTAINED)},
+        classes=_class_rows(outcome),
+        n_random=outcome.picked.count(RANDOM),
+        interval_plot=estimate and _interval_plot(estimate),
+        calibration_plot=estimate and _calibration_plot(estimate),
+        **context,
+    )
+
+
+def _class_rows(outcome: Outcome) -> list[dict[str, Any]]:
+    counts = outcome.results.value_counts(["label_source", "predicted_label"])
+    rows = []
+    for code, name in enumerate(outcome.predictor.classes):
+        row = {
+            "name": name,
+            **{source: counts.get((source, name), 0) for source in (GIVEN, INFERRED)},
+        }
+        if (estimate := outcome.estimate) is not None:
+            actual, called = estimate.truth == code, estimate.predicted == code
+            row |= {"hits": (actual & called).sum(), "actual": actual.sum(), "called": called.sum()}
+        rows.append(row)
+    return rows
+
+
+@as_png
+def _interval_plot(estimate: Estimate) -> Figure:
+    figure, (axes,) = panels(1, height=1.6, width=8.4)
+    for height, (value, low, high), color in (
+        (1, estimate.f1, ACCENT),
+        (0, estimate.baseline_f1, MUTED),
+    ):
+        axes.plot([low, high], [height] * 2, color=color, linewidth=3, clip_on=False)
+        axes.plot(value, height, "o", color=color, markersize=9, clip_on=False)
+    axes.set_yticks([1, 0], ["these labels", "labeled rows alone"])
+    axes.set(xlim=(0, 1), ylim=(-0.6, 1.6), xlabel="expected F1")
+    return figure
+
+
+def _calibration_plot(estimate: Estimate) -> bytes | None:
+    """Bins of equal size, as a few hundred rows would leave most fixed bins nearly empty."""
+    confidence = estimate.confidence
+    if np.isnan(confidence).any():
+        return None
+    n_bins = int(np.clip(len(confidence) // ROWS_IN_A_BIN, 1, MOST_BINS))
+    edges = np.quantile(confidence, np.linspace(0, 1, n_bins + 1)[1:-1])
+    _, bins, counts = np.unique(
+        np.digitize(confidence, edges), return_inverse=True, return_counts=True
+    )
+    stated, right = (
+        np.bincount(bins, values) / counts for values in (confidence, estimate.correct)
+    )
+    return calibration_plot(stated, right, counts)
