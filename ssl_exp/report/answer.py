@@ -116,6 +116,17 @@ def elsewhere(summary: pd.DataFrame, shown: pd.DataFrame) -> str:
     return f"{total} in other settings: {', '.join(f'{word} {n:,}' for n, word, _ in counts)}."
 
 
+def about_queries(against_random: pd.DataFrame) -> str:
+    judged = against_random[against_random["verdict"] != NO_VERDICT]
+    parts = [
+        f"{query} is clearly better in {(verdicts == HELPS).sum()} of "
+        + counted(len(verdicts), "comparison")
+        + (f" and worse in {worse}" if (worse := (verdicts == HURTS).sum()) else "")
+        for query, verdicts in judged.groupby("query")["verdict"]
+    ]
+    return f"Against random queries: {'; '.join(parts)}." if parts else ""
+
+
 def seeds_note(rows: pd.DataFrame) -> str:
     """Why the verdicts of these rows want more seeds; empty if they do not."""
     seeds = rows["seeds"].dropna()

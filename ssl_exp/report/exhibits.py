@@ -85,7 +85,7 @@ class Exhibits:
         starts = rows[rows["option.query"] == "none"].drop(columns="option.query")
         starts = starts.merge(asked[["ssl_method", "line", "option.query"]].drop_duplicates())
         png = queries_plot(pd.concat([starts.assign(n_queried=0), asked]), score_name(rows))
-        tests = self._against_random[self._against_random.index.isin(rows.index)]
+        tests = self.against_random[self.against_random.index.isin(rows.index)]
         if tests.empty:
             caption = "Add query=random to the sweep to see whether a strategy beats chance."
             return Exhibit(png, place(rows, *free), f"Means over the seeds. {caption}")
@@ -182,7 +182,7 @@ class Exhibits:
         return _beside(self.summary, asked, ("ssl_method", "query", "budget"))
 
     @cached_property
-    def _against_random(self) -> pd.DataFrame:
+    def against_random(self) -> pd.DataFrame:
         return contrast(self.finished, self.summary, "query", "random")
 
     @cached_property

@@ -55,7 +55,7 @@ def scores_by_dataset(rows: pd.DataFrame) -> pd.DataFrame:
     scores = rows.pivot(index="dataset", columns="ssl_method", values="test_f1")
     baseline = rows.sort_values("runs").groupby("dataset")["baseline_f1"].last()
     scores[BASELINE] = scores.get(BASELINE, baseline).fillna(baseline)
-    return scores.dropna(axis=1)
+    return scores.dropna(axis=1).rename(columns={BASELINE: "labels alone"})
 
 
 def rank_methods(scores: pd.DataFrame) -> Ranking:

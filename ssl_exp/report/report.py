@@ -46,6 +46,7 @@ class Report:
         self.cautions = answer.cautions(self.summary)
         self.gaps = gap_tables(self.runs)
         self.exhibits = Exhibits(source, self.runs.finished, self.summary)
+        self.queries = answer.about_queries(self.exhibits.against_random)
 
         # Unless the answer itself lacks seeds, the commands wait at the end of the page.
         self.seeds_are_urgent = bool((shown["seeds"] < WANTED_SEEDS).any())

@@ -46,7 +46,7 @@ def ranking_section(summary: pd.DataFrame, leader: pd.DataFrame) -> Section | No
         if min(scores.shape) < 2 or len(exhibits) == _MOST_PLOTS_OF_A_KIND:
             continue
         ranking = rank_methods(scores)
-        caption = f"Ranks by mean test F1 on {listed(scores.index)}; none is the baseline. "
+        caption = f"Ranks by mean test F1 on {listed(scores.index)}. "
         if ranking.friedman is not None:
             differ = "the methods differ" if ranking.friedman < ALPHA else "no difference is shown"
             caption += f"Friedman's test gives p = {ranking.friedman:.2g}: {differ}. "

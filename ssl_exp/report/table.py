@@ -1,7 +1,7 @@
 """A table of text, and its forms for a terminal, Markdown and LaTeX."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -32,6 +32,20 @@ class Table:
     aligned: str
     caption: str = ""
     grouped: bool = False
+
+    def trimmed(self, *unwanted: str) -> "Table":
+        """The table without its empty columns and those with an unwanted header."""
+        kept = [
+            i
+            for i, name in enumerate(self.header)
+            if name not in unwanted and any(row[i].text for row in self.rows)
+        ]
+        return replace(
+            self,
+            header=[self.header[i] for i in kept],
+            rows=[[row[i] for i in kept] for row in self.rows],
+            aligned="".join(self.aligned[i] for i in kept),
+        )
 
     def lines(self) -> list[list[str]]:
         return [self.header, *([str(cell) for cell in row] for row in self.rows)]

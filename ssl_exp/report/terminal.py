@@ -1,6 +1,7 @@
 """The report in brief, for a terminal."""
 
 import textwrap
+from dataclasses import replace
 
 from ssl_exp.report.report import Report
 from ssl_exp.report.statistics import INCONCLUSIVE
@@ -19,7 +20,7 @@ def brief(report: Report) -> str:
         if with_tables:
             lines.append(as_text(_narrowed(table)))
         blocks.append("\n".join(lines))
-    blocks += [_wrap(text) for text in [report.elsewhere, *report.cautions] if text]
+    blocks += [_wrap(text) for text in [report.elsewhere, report.queries, *report.cautions] if text]
     if report.seeds_note and report.seeds_are_urgent:
         commands = _first([f"  {one_line(command)}" for command in report.commands], _MOST_COMMANDS)
         blocks.append("\n".join([_wrap(report.seeds_note), *commands]))
@@ -34,15 +35,10 @@ def brief(report: Report) -> str:
 
 def _narrowed(table: Table) -> Table:
     """A table without what the findings above it say, and a grid without its commonest word."""
-    kept = [i for i, name in enumerate(table.header) if name != "baseline"]
-    rows = [[row[i] for i in kept] for row in table.rows]
-    unclear = any(cell.detail == INCONCLUSIVE for row in rows for cell in row)
-    rows = [
-        [Cell(cell.text) if cell.detail == INCONCLUSIVE else cell for cell in row] for row in rows
-    ]
-    caption = f"A gain without a word is {INCONCLUSIVE}." if unclear else ""
-    aligned = "".join(table.aligned[i] for i in kept)
-    return Table("", [table.header[i] for i in kept], rows, aligned, caption)
+    table = table.trimmed("baseline")
+    rows = [[Cell(c.text) if c.detail == INCONCLUSIVE else c for c in row] for row in table.rows]
+    caption = f"A gain without a word is {INCONCLUSIVE}." if rows != table.rows else ""
+    return replace(table, title="", rows=rows, caption=caption)
 
 
 def _first(lines: list[str], most: int) -> list[str]:

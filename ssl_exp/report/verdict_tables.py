@@ -19,6 +19,7 @@ TONES = {
     HURTS: "bad",
     NO_VERDICT: "open",
 }
+_EVIDENCE = ["gain", "95% interval", "seeds won", "could detect"]
 Row = dict[str, Any]
 
 
@@ -41,31 +42,30 @@ def score_name(rows: pd.DataFrame) -> str:
 
 def verdict_table(context: pd.DataFrame) -> Table:
     """Every figure of one context: a row per amount of labels and method, the best first."""
-    header = ["labels", "method", score_name(context), "baseline", "gain", "95% interval"]
-    header += ["seeds won", "AP gain", "verdict"]
+    header = ["labels", "method", "verdict", score_name(context), "baseline", *_EVIDENCE, "AP gain"]
     rows = []
     for amount, setting in context.groupby("amount", sort=False):
         for row in setting.sort_values("test_f1", ascending=False).to_dict("records"):
-            cells = [Cell(amount), Cell(row["ssl_method"], "name")]
-            cells += [Cell(number(row["test_f1"])), Cell(number(row["baseline_f1"]))]
+            names = [Cell(amount), Cell(row["ssl_method"], "name")]
+            scores = [Cell(number(row["test_f1"])), Cell(number(row["baseline_f1"]))]
             if pd.isna(row["verdict"]):
-                rows.append([*cells, *[Cell("")] * 4, Cell("the baseline", "muted")])
+                rows.append([*names, Cell("(baseline)", "muted"), *scores, *[Cell("")] * 5])
             else:
                 precision = Cell(number(row["gain_average_precision"], "+"))
-                rows.append([*cells, *_evidence(row, context), precision, _verdict(row)])
-    return Table(describe(context.iloc[0]), header, rows, "llrrrrrrl", grouped=True)
+                rows.append([*names, _verdict(row), *scores, *_evidence(row, context), precision])
+    return Table(describe(context.iloc[0]), header, rows, "lllrrrrrrr", grouped=True).trimmed()
 
 
 def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> Table:
     """The result of `contrast` on a slice in which `axes` vary."""
     names = {"ssl_method": "method", "amount": "labels"}
-    header = [*(names.get(axis, axis) for axis in axes), "gain", "95% interval", "seeds won"]
+    header = [*(names.get(axis, axis) for axis in axes), "verdict", *_EVIDENCE]
     rows = [
-        [*(Cell(row[axis]) for axis in axes), *_evidence(row, tests), _verdict(row)]
+        [*(Cell(row[axis]) for axis in axes), _verdict(row), *_evidence(row, tests)]
         for row in tests.to_dict("records")
     ]
     place = describe(tests.iloc[0], without(AXES, *axes))
-    return Table(title, [*header, "verdict"], rows, "l" * len(axes) + "rrrl", f"{place}.")
+    return Table(title, header, rows, "l" * len(axes) + "lrrrr", f"{place}.").trimmed()
 
 
 def verdict_grid(context: pd.DataFrame) -> Table:
@@ -76,9 +76,10 @@ def verdict_grid(context: pd.DataFrame) -> Table:
     cells: dict[str, dict[str, Cell]] = {}
     for row in rows:
         if not pd.isna(row["verdict"]):
-            word = SHIFT if row["shift"] else row["verdict"]
-            hint = f"{interval(row)}; won {_won(row)}. {_verdict(row).detail}"
-            cell = Cell(number(row["gain"], "+"), TONES[word], word, hint)
+            hint = f"{interval(row)}; {_won(row)} seeds won".removeprefix("; ")
+            if smallest := _detectable(row):
+                hint += f"; could detect {smallest}"
+            cell = Cell(number(row["gain"], "+"), TONES[_word(row)], _word(row), hint)
             cells.setdefault(row["ssl_method"], {})[row["amount"]] = cell
     best_first = context.groupby("ssl_method")["gain"].mean().sort_values(ascending=False).index
     body = [
@@ -117,19 +118,23 @@ def _evidence(row: Row, scale: pd.DataFrame) -> list[Cell]:
             for x in (row["low"], row["gain"], row["high"], 0)
         )
         drawn = (low, gain, high, zero)
-    tone = TONES[SHIFT if row["shift"] else row["verdict"]]
     return [
         Cell(number(row["gain"], "+"), "name"),
-        Cell(interval(row), f"bar-{tone}", interval=drawn),
+        Cell(interval(row), f"bar-{TONES[_word(row)]}", interval=drawn),
         Cell(_won(row)),
+        Cell(_detectable(row)),
     ]
 
 
+def _word(row: Row) -> str:
+    return SHIFT if row["shift"] else row["verdict"]
+
+
 def _verdict(row: Row) -> Cell:
-    if row["shift"]:
-        return Cell(HELPS, f"badge {TONES[SHIFT]}", f"only a {SHIFT}")
-    detail = ""
-    if row["verdict"] == INCONCLUSIVE:
-        smallest = row["detectable"]
-        detail = f"could detect {smallest:.3f}" if smallest < 1 else "could detect nothing"
-    return Cell(row["verdict"], f"badge {TONES[row['verdict']]}", detail)
+    return Cell(_word(row), f"badge {TONES[_word(row)]}")
+
+
+def _detectable(row: Row) -> str:
+    if row["verdict"] != INCONCLUSIVE:
+        return ""
+    return number(row["detectable"]) if row["detectable"] < 1 else "nothing"

@@ -21,7 +21,7 @@ def words(report):
     [
         (0.1, "The unlabeled rows help", "Use l2tsvm"),
         (-0.1, "The unlabeled rows hurt", "l2tsvm hurts"),
-        (0, "No clear evidence that the unlabeled rows help", "inconclusive (could detect 0.0"),
+        (0, "No clear evidence that the unlabeled rows help", "could detect"),
     ],
 )
 def test_the_answer_comes_first(gain, headline, phrase):
@@ -114,3 +114,4 @@ def test_a_strategy_is_paired_with_random_by_seed_and_budget():
     assert tests.loc["50", "gain"] == pytest.approx((f1[1, 0] - f1[0, 0])[1:].mean())
     assert tests.loc["100", "gain"] == pytest.approx((f1[1, 1] - f1[0, 1]).mean())
     assert tests["seeds"].to_dict() == {"50": 9, "100": 10}
+    assert "diverse is clearly better in 0 of 2 comparisons" in words(report)

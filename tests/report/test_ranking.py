@@ -34,4 +34,4 @@ def test_each_data_set_counts_once_with_the_methods_that_all_have():
         made_up_runs({"dataset": ["b"], "ssl_method": ["l2tsvm", "labelprop"]}),
     ]
     scores = scores_by_dataset(Report(MadeUpStore(*runs), "test").summary)
-    assert (len(scores), list(scores)) == (2, ["l2tsvm", "none"])
+    assert (len(scores), list(scores)) == (2, ["l2tsvm", "labels alone"])
