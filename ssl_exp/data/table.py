@@ -36,9 +36,10 @@ class Table:
 
     @functools.cached_property
     def key(self) -> str:
-        """A digest of the content."""
+        """A digest of the content, and of how it is to be encoded."""
         content = self.features
         if isinstance(content, pd.DataFrame):
             rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
             content = ([str(name) for name in content.columns], rows)
-        return fingerprint(content, self.codes, self.classes)
+        encoding = (type(self.encoder).__name__, repr(self.encoder.get_params()))
+        return fingerprint(content, self.codes, self.classes, encoding)

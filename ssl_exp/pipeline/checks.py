@@ -11,6 +11,7 @@ from ssl_exp.pipeline.components import bind
 from ssl_exp.pipeline.outliers import check_dbscan, is_dbscan
 from ssl_exp.pipeline.query import budget_in_rows
 from ssl_exp.pipeline.recipe import Settings
+from ssl_exp.pipeline.tuning.space import distribution, with_values
 
 COMPONENTS = ("dataset", "outlier", "query", "ssl_method", "classifier")
 
@@ -34,6 +35,16 @@ def check_component(group: str, settings: Settings) -> None:
                 estimator._validate_params()
     except (TypeError, ValueError) as error:
         raise InputError(f"{group}: {error}") from error
+
+
+def check_space(group: str, settings: Settings, space: Settings) -> None:
+    """That each range is well formed, and that the component takes a value from it."""
+    for name, bounds in space.items():
+        if (group, name) == ("outlier", "eps"):  # its bounds may follow from the data
+            continue
+        distribution(f"{group}.{name}", bounds)
+        value = bounds["choices"][0] if "choices" in bounds else bounds["low"]
+        check_component(group, with_values(settings, group, {f"{group}.{name}": value}))
 
 
 def check_budget(table: Table, rows: Partition, budget: float) -> None:

@@ -66,7 +66,6 @@ def fit_encoder(table: Table, rows: Rows) -> tuple[BaseEstimator, Matrix]:
 
 
 @shared
-def encode(table: Table, dataset: Settings, train: Rows, test: Rows) -> Encoded:
-    """`dataset` is here for the key: its settings decide the encoder."""
+def encode(table: Table, train: Rows, test: Rows) -> Encoded:
     encoder, matrix = fit_encoder(table, train)
     return Encoded(encoder, matrix, Matrix(encoder.transform(raw_rows(table, test))))

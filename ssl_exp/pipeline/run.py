@@ -63,7 +63,7 @@ def explain(learner: Learner, labels: Labels, fitted: Fitted) -> str:
 
 
 def run(table: Table, rows: Partition, recipe: Recipe, studies: Studies | None = None) -> Result:
-    encoded = encode(table, recipe.dataset, rows.train, rows.test)
+    encoded = encode(table, rows.train, rows.test)
     oracle = Oracle(table.codes[rows.train], len(table.classes))
     exam = Exam(encoded.test, table.codes[rows.test])
     tuner = Tuner(recipe, studies or Studies())

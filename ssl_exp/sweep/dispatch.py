@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, NamedTuple
 
-from ssl_exp.memo import fingerprint
 from ssl_exp.sweep.executors import Workers
 from ssl_exp.sweep.plan import Run
 from ssl_exp.sweep.worker import Order, Outcome
@@ -64,12 +63,11 @@ class Dispatcher:
         return bool(queue)
 
     def _submit(self, name: str, group: _Group) -> None:
-        first = group.runs[0]
-        table_id = fingerprint(first.table, first.recipe.dataset)
-        table = None if self._table_at.get(name) == table_id else first.table
-        self._table_at[name] = table_id
+        table = group.runs[0].table
+        to_send = None if self._table_at.get(name) == table.key else table
+        self._table_at[name] = table.key
         orders = [self._order_for(run) for run in group.runs]
-        self._under_way[self._workers.submit(name, orders, table, table_id)] = (name, group)
+        self._under_way[self._workers.submit(name, orders, to_send, table.key)] = (name, group)
 
     def _collect(self, future: Future[Any]) -> list[tuple[Run, Outcome]]:
         name, group = self._under_way.pop(future)

@@ -89,18 +89,17 @@ def _clustering(run: Run) -> str:
 def _workers(groups: list[list[Run]], how: Execution) -> Workers:
     if how.scheduler:
         return DaskCluster(how.scheduler)
-    count = min(
-        how.workers or _sensible_workers([run for group in groups for run in group]), len(groups)
-    )
+    runs = [run for group in groups for run in group]
+    # Other processes cannot import what a notebook or a script defines.
+    if any(name.startswith("__main__.") for run in runs for name in run.foreign_targets):
+        return InProcess()
+    count = min(how.workers or _sensible_workers(runs), len(groups))
     return InProcess() if count <= 1 else LocalProcesses(count)
 
 
 def _sensible_workers(runs: list[Run]) -> int:
     from loky import cpu_count
 
-    # Other processes cannot import what a notebook or a script defines.
-    if any(name.startswith("__main__.") for run in runs for name in run.foreign_targets):
-        return 1
     work = 0
     for run in runs:
         slowness = max(

@@ -1,12 +1,13 @@
 """Hydra's composer on this package's config groups, with errors that name the cause."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import hydra
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.object_type import ObjectType
 from hydra.errors import HydraException
@@ -31,21 +32,28 @@ class Composed(NamedTuple):
 
 
 class Composer:
-    def __init__(self, config_dir: str | None) -> None:
-        self._loader = GlobalHydra.instance().config_loader()
+    def __init__(self, config_dir: str | None, overrides: Sequence[str]) -> None:
+        self._more_paths = [text for text in overrides if text.startswith("hydra.searchpath=")]
+        self.loader = GlobalHydra.instance().config_loader()
         self.compose = functools.cache(self._compose)
+        self.options = functools.cache(self._options)
         if config_dir is not None:
             if not Path(config_dir).is_dir():
                 raise InputError(f"--config-dir: there is no folder {config_dir!r}.")
             uri = f"file://{Path(config_dir).resolve()}"
-            self._loader.get_search_path().append("command-line", uri)
-            self._loader.repository.initialize_sources(self._loader.get_search_path())  # type: ignore[attr-defined]
+            path = self.loader.get_search_path()
+            path.prepend("command-line", uri, anchor=SearchPathQuery(provider="schema"))
+            self.loader.repository.initialize_sources(path)  # type: ignore[attr-defined]
 
-    def options(self, group: str) -> list[str]:
+    def _options(self, group: str) -> list[str]:
         """Empty if `group` is a plain key."""
         if not group.replace("/", "_").isidentifier():
             return []
-        return self._loader.get_group_options(group, ObjectType.CONFIG)
+        primary = CONFIG_NAME if self._more_paths else None
+        with _plain_errors():
+            return self.loader.get_group_options(
+                group, ObjectType.CONFIG, primary, self._more_paths
+            )
 
     def check_option(self, group: str, option: str) -> None:
         options = self.options(group)
@@ -57,7 +65,7 @@ class Composer:
 
     def writes_only_its_own_key(self, group: str, option: str) -> bool:
         path = f"{group}/{option}"
-        source = next((s for s in self._loader.get_sources() if s.is_config(path)), None)
+        source = next((s for s in self.loader.get_sources() if s.is_config(path)), None)
         if source is None:
             return False
         with _plain_errors():
@@ -79,13 +87,13 @@ class Composer:
 
 
 @contextmanager
-def composer(config_dir: str | None = None) -> Iterator[Composer]:
+def composer(config_dir: str | None, overrides: Sequence[str]) -> Iterator[Composer]:
     """A caller's own Hydra state, as in a notebook or a Hydra program, is put back afterwards."""
     state = GlobalHydra.instance()
     theirs, state.hydra = state.hydra, None
     try:
         with hydra.initialize_config_dir(str(CONFIG_DIR), version_base="1.3"):
-            yield Composer(config_dir)
+            yield Composer(config_dir, overrides)
     finally:
         GlobalHydra.instance().hydra = theirs
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import (
     Override,
@@ -78,7 +79,7 @@ def unknown_key(setting: Setting, trees: list[Tree]) -> InputError:
     group, dot, _ = setting.key.partition(".")
     siblings = [key for key in known if dot and key.startswith(f"{group}.") and key.count(".") == 1]
     listed = [key for key in siblings if not key.endswith(("_target_", "hints"))]
-    hint = did_you_mean(setting.key, known)
+    hint = did_you_mean(setting.key, [key for key in known if key != group])
     if siblings:
         hint += f" The chosen {group} has: {', '.join(listed) or 'no settings'}."
     return InputError(
@@ -95,9 +96,9 @@ def _dotted_keys(tree: Tree, prefix: str = "") -> list[str]:
     return keys
 
 
-def parse(text: str) -> Override:
+def parse(text: str, loader: ConfigLoader | None = None) -> Override:
     """Plain text that Hydra's grammar has no place for, such as accents, is read as if quoted."""
-    parser = OverridesParser.create()
+    parser = OverridesParser.create(loader)
     try:
         return parser.parse_overrides([text])[0]
     except HydraException as error:

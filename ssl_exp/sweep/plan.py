@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ssl_exp.arrays import UNLABELED
 from ssl_exp.data.table import Table
 from ssl_exp.memo import fingerprint
-from ssl_exp.pipeline.checks import COMPONENTS, check_budget, check_component
+from ssl_exp.pipeline.checks import COMPONENTS, check_budget, check_component, check_space
 from ssl_exp.pipeline.components import targets_in
 from ssl_exp.pipeline.prepare import load_table, partition
 from ssl_exp.pipeline.recipe import Recipe, Settings
@@ -69,6 +69,7 @@ class _Planner:
 
     def __init__(self) -> None:
         self._targets: dict[str, set[str]] = {}
+        self._checked_spaces: set[str] = set()
         self._tables: dict[str, Table] = {}
         self._hidden_shares: dict[tuple[object, ...], float] = {}
         self._code_hash = functools.cache(code_hash)
@@ -79,6 +80,11 @@ class _Planner:
             if repr(settings) not in self._targets:
                 check_component(group, settings)
                 self._targets[repr(settings)] = set(targets_in(settings))
+        for group, space in recipe.spaces.items():
+            settings = getattr(recipe, group)
+            if repr((settings, space)) not in self._checked_spaces:
+                check_space(group, settings, space)
+                self._checked_spaces.add(repr((settings, space)))
 
     def run(self, job: Job, recipe: Recipe) -> Run:
         name = repr(recipe.dataset)

@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 from ssl_exp import __version__
 from ssl_exp.pipeline.recipe import Settings
 from ssl_exp.pipeline.tuning.study import Search
+from ssl_exp.sweep.code import package_hash
 from ssl_exp.sweep.params import repeating_overrides, run_name
 from ssl_exp.sweep.plan import Run
 from ssl_exp.sweep.worker import Outcome
@@ -30,6 +31,7 @@ def record_of(run: Run, outcome: Outcome) -> Record:
             tags.IDENTITY: run.identity,
             tags.DATA_HASH: run.table.key,
             tags.CODE_HASH: run.code,
+            tags.PACKAGE_HASH: package_hash(),
             tags.VERSION: __version__,
             tags.OVERRIDES: json.dumps(repeating_overrides(run.job)),
         },

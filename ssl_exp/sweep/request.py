@@ -1,7 +1,7 @@
 """From a command's overrides to its configs.
 
 Hydra composes each option once, and the jobs of a sweep are put together from those pieces. That
-gives Hydra's own configs, thousands of times faster than composing each job.
+gives Hydra's own configs without composing each job, which would cost more than running it.
 """
 
 import functools
@@ -39,32 +39,21 @@ class Request:
 
     @functools.cached_property
     def jobs(self) -> list[Job]:
-        axes = [settings_of(parse(text)) for text in self.overrides]
-        swept = next(
-            (text for text, axis in zip(self.overrides, axes, strict=True) if len(axis) > 1), None
-        )
-        if swept and self.multirun is False:
-            key, _, value = swept.partition("=")
-            raise InputError(
-                f"{swept} has several values. Add -m to run them all or, if it is one value, "
-                f"quote it: \"{key}='{value}'\"."
-            )
-        with composer(self.config_dir) as hydra:
+        with composer(self.config_dir, self.overrides) as hydra:
+            axes = [settings_of(parse(text, hydra.loader)) for text in self.overrides]
+            swept = [text for text, axis in zip(self.overrides, axes, strict=True) if len(axis) > 1]
+            if swept and self.multirun is False:
+                key, _, value = swept[0].partition("=")
+                raise InputError(
+                    f"{swept[0]} has several values. Add -m to run them all or, if it is one "
+                    f"value, quote it: \"{key}='{value}'\"."
+                )
             expansion = _Expansion(hydra, bool(self.multirun or swept))
             jobs = list(expansion.jobs(axes))
-        for axis in axes:
-            if (
-                not hydra.options(axis[0].key)
-                and not _is_hydras(axis)
-                and axis[0].key not in expansion.applied
-            ):
-                raise unknown_key(
-                    axis[0],
-                    [
-                        job.config | dict.fromkeys(job.choices.keys() - job.config.keys())
-                        for job in jobs[:2000]
-                    ],
-                )
+        for first, *_ in axes:
+            if first.key not in expansion.applied:
+                groups = {name: None for name in jobs[0].choices if not name.startswith("hydra/")}
+                raise unknown_key(first, [groups, *(job.config for job in jobs)])
         return jobs
 
     def common(self, key: str) -> Any:
@@ -79,10 +68,6 @@ class Request:
         if len(self.jobs) > 1:
             raise InputError(f"task={self.common('task')} takes one value for each key, and no -m.")
         return self.jobs[0].config
-
-
-def _is_hydras(axis: Axis) -> bool:
-    return axis[0].key.startswith(("hydra.", "hydra/"))
 
 
 class _Expansion:
@@ -104,7 +89,8 @@ class _Expansion:
         given = {axis[0].key for axis in axes}
         asked = {key: values for key, values in base.sweep.items() if key.lstrip("+~") not in given}
         if self._multirun and asked:
-            yield from self.jobs([settings_of(parse(f"{k}={v}")) for k, v in asked.items()] + axes)
+            more = [parse(f"{key}={values}", self._hydra.loader) for key, values in asked.items()]
+            yield from self.jobs([*map(settings_of, more), *axes])
             return
 
         sections = {
@@ -116,6 +102,7 @@ class _Expansion:
             for setting in axis
         }
         chosen = {setting for axis in groups for setting in axis}
+        self.applied |= {setting.key for setting in chosen}
         for settings in itertools.product(*axes):
             options = [setting for setting in settings if setting in sections]
             tree = base.tree | {setting.key: sections[setting] for setting in options}
@@ -132,7 +119,7 @@ class _Expansion:
 
     def _is_group(self, axis: Axis) -> bool:
         """Whether Hydra is to apply it: it chooses options, or concerns Hydra itself."""
-        if _is_hydras(axis):
+        if axis[0].key.startswith(("hydra.", "hydra/")):
             return True
         if not self._hydra.options(axis[0].key) or isinstance(axis[0].value, dict):
             return False

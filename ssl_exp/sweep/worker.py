@@ -52,13 +52,14 @@ class Worker:
         self._table: Table | None = None
         self._busy = threading.Lock()
 
-    def work(self, orders: list[Order], table: Table | None, table_id: str) -> list[Outcome] | None:
+    def work(
+        self, orders: list[Order], table: Table | None, table_key: str
+    ) -> list[Outcome] | None:
         """None if `table` was left out and is not the one at hand; the driver then sends it."""
         # One thread always: sums taken in another order would change results.
         with self._busy, threadpool_limits(1):
-            if table is not None:
-                self._table, self._table_id = table, table_id
-            if self._table is None or self._table_id != table_id:
+            self._table = table or self._table
+            if self._table is None or self._table.key != table_key:
                 return None
             return [self._attempt(order, self._table) for order in orders]
 
@@ -96,9 +97,9 @@ class Worker:
 _worker = Worker()
 
 
-def work(orders: list[Order], table: Table | None, table_id: str) -> list[Outcome] | None:
+def work(orders: list[Order], table: Table | None, table_key: str) -> list[Outcome] | None:
     """The entry point in another process, whose installation may differ from the driver's."""
     if any(code_hash(order.foreign_targets) != order.studies.code for order in orders):
         reason = "The worker's code differs from the driver's: install the same versions on both."
         return [Outcome(error=reason) for _ in orders]
-    return _worker.work(orders, table, table_id)
+    return _worker.work(orders, table, table_key)

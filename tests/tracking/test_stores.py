@@ -1,0 +1,142 @@
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+import ssl_exp
+from ssl_exp.errors import InputError
+from ssl_exp.tracking.client_store import ClientStore
+from ssl_exp.tracking.location import locate_store, without_password
+from ssl_exp.tracking.record import IDENTITY, Record
+from ssl_exp.tracking.sqlite_store import SqliteStore
+from ssl_exp.tracking.store import open_store
+
+TRACKING = {"uri": None, "experiment": 'it\'s "mine"; é'}
+
+
+def record(identity="a1", status="FINISHED"):
+    return Record(
+        "a name",
+        params={"text": "é'\"", "long": "x" * 7000, "none": None},
+        metrics={"third": 1 / 3, "tiny": 1e-300, "undefined": float("nan"), "seconds": 2.0},
+        tags={IDENTITY: identity},
+        series={"curve": [(5, 0.2), (0, 0.9)]},
+        files={"deep/note.json": b"[1]"},
+        children=[Record("child", {"x": 1}, {"y": 2.0}, end_time=1000)],
+        status=status,
+        end_time=5000,
+    )
+
+
+def every_row(database, run_id):
+    """Each row of any table that belongs to the run or its child, without their ids."""
+    with closing(sqlite3.connect(database)) as connection:
+        (child,) = connection.execute(
+            "SELECT run_uuid FROM tags WHERE value = ?", [run_id]
+        ).fetchone()
+        rows = [line for line in connection.iterdump() if run_id in line or child in line]
+    return sorted(line.replace(run_id, "RUN").replace(child, "CHILD") for line in rows)
+
+
+def test_bulk_writes_and_reads_equal_those_of_mlflows_client(workdir):
+    bulk, client = open_store(TRACKING), ClientStore(locate_store(TRACKING), create=False)
+    assert isinstance(bulk, SqliteStore)
+    (ours,), (theirs,) = bulk.write([record()]), client.write([record()], again=True)
+    database = workdir / "mlruns/mlflow.db"
+    assert every_row(database, ours) == every_row(database, theirs)
+    assert bulk.read_json(ours, "deep/note.json") == bulk.read_json(theirs, "deep/note.json") == [1]
+
+    def tidy(frame):
+        return frame.sort_values(list(frame.columns[:2]), ignore_index=True).astype(object)
+
+    pd.testing.assert_frame_equal(
+        tidy(bulk.results()), tidy(client.results()), check_like=True, check_exact=True
+    )
+    pd.testing.assert_frame_equal(tidy(bulk.series("curve")), tidy(client.series("curve")))
+    assert bulk.finished(["a1", "b2"])["a1"].metrics == client.finished(["a1", "b2"])["a1"].metrics
+
+
+@pytest.mark.parametrize("bulk", [True, False])
+def test_an_identity_is_finished_once(workdir, bulk):
+    store = open_store(TRACKING) if bulk else ClientStore(locate_store(TRACKING), create=True)
+    (failed,) = store.write([record(status="FAILED")])
+    assert store.finished(["a1"]) == {}
+    (first,) = store.write([record()])
+    assert store.write([record()]) == [first] != [failed]
+    assert store.write([record()], again=True) != [first]
+
+
+def test_a_write_that_fails_half_way_leaves_nothing(workdir):
+    store = open_store(TRACKING)
+    blocked = record("b2")
+    blocked.files = {"file": b"", "file/inside": b""}
+    with pytest.raises(InputError, match="cannot be used"):
+        store.write([record(), blocked])
+    assert store.results().empty
+
+
+def test_a_run_left_running_is_completed_in_place(workdir, monkeypatch):
+    store = ClientStore(locate_store(TRACKING), create=True)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(store.client, "set_terminated", lambda *_: signal_interrupt())
+        store.write([record()])
+    assert store.results()["status"].tolist() == ["RUNNING"] * 2
+    store.write([record()])
+    assert store.results()["status"].tolist() == ["FINISHED"] * 2
+
+
+def signal_interrupt():
+    raise KeyboardInterrupt
+
+
+def test_a_real_server_gets_the_runs_and_their_artifacts(workdir, serve, logged, monkeypatch):
+    shutil.move(workdir / "mlruns", workdir / "server")
+    port = serve(
+        *["mlflow", "server", "--host", "127.0.0.1", "--port", "{port}", "--workers", "1"],
+        *["--backend-store-uri", "sqlite:///mlflow.db"],
+        cwd=workdir / "server",
+        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
+    )
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri := f"http://127.0.0.1:{port}")
+    first = ssl_exp.run("seed=0,1")["run_id"].tolist()
+    assert ssl_exp.run("seed=0,1")["run_id"].tolist() == first
+    assert ssl_exp.run("seed=1")["run_id"].tolist() == first[1:]
+    assert [run.info.status for run in logged(uri)] == ["FINISHED"] * 2
+    assert len(list((workdir / "server").rglob("MLmodel"))) == 1
+    assert not (workdir / "mlruns").exists()
+
+
+def test_a_folder_with_an_odd_name_holds_the_store(workdir, monkeypatch):
+    odd = workdir / "50% é?#a%20b"
+    odd.mkdir()
+    shutil.move(workdir / "mlruns", odd)
+    monkeypatch.chdir(odd)
+    store = open_store(TRACKING)
+    (run_id,) = store.write([record()])
+    assert store.read_json(run_id, "deep/note.json") == [1]
+    assert list(workdir.iterdir()) == [odd]
+
+
+def test_a_store_that_cannot_be_used_is_named(workdir):
+    with pytest.raises(InputError, match="no experiment"):
+        open_store(TRACKING, create=False)
+    store = open_store(TRACKING)
+    store.client.delete_experiment(store.experiment_id)
+    with pytest.raises(InputError, match="was deleted"):
+        open_store(TRACKING)
+    with pytest.raises(InputError, match="names a folder"):
+        open_store(TRACKING | {"uri": "file:./mlruns"})
+    (workdir / "text.db").write_text("not a database" * 100)
+    with pytest.raises(InputError, match="not a database"):
+        open_store(TRACKING | {"uri": "text.db"})
+
+
+def test_a_password_is_neither_shown_nor_stored(workdir):
+    from ssl_exp.sweep.records import config_yaml
+
+    uri = "postgresql://me:s3@cret@127.0.0.1/db?password=hush"
+    assert without_password(uri) == "postgresql://me:***@127.0.0.1/db?password=***"
+    assert b"cret" not in config_yaml({"tracking": {"uri": uri}})
