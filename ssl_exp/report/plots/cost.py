@@ -28,6 +28,6 @@ def cost_plot(setting: pd.DataFrame, score: str) -> Figure:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
     else:
-        axes.set_xlim(left=0)
+        axes.set_xlim(0, 1.08 * rows["seconds"].max())
     legend(figure, beside=True)
     return figure
