@@ -25,7 +25,8 @@ def read_workbook(content: bytes, table: str | None, names: Sequence[str]) -> tu
         listed = ", ".join(map(repr, titles))
         if table is not None and table not in titles:
             raise InputError(f"There is no sheet {table!r} (dataset.table). There are {listed}.")
-        sheets = (book.get_sheet_by_name(title) for title in ([table] if table else titles))
+        wanted = [table] if table else titles
+        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted)
         sheet = max(sheets, key=lambda sheet: (_mentions(sheet, names), sheet.height))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"The workbook cannot be read: {error}") from error

@@ -15,7 +15,7 @@ from ssl_exp.report.plots.calibration import calibration_plot
 from ssl_exp.report.plots.style import ACCENT, MUTED, as_png, panels
 
 TEMPLATE = Path(__file__).with_name("label.html")
-ROWS_IN_A_BIN, MOST_BINS = 25, 10
+ROWS_IN_A_BIN = 15
 
 
 def label_page(outcome: Outcome, **context: Any) -> str:
@@ -67,15 +67,17 @@ def _interval_plot(estimate: Estimate) -> Figure:
 
 
 def _calibration_plot(estimate: Estimate) -> bytes | None:
-    """Bins of equal size, as a few hundred rows would leave most fixed bins nearly empty."""
+    """Bins are tenths, joined until each has enough rows to say something."""
     confidence = estimate.confidence
     if np.isnan(confidence).any():
         return None
-    n_bins = int(np.clip(len(confidence) // ROWS_IN_A_BIN, 1, MOST_BINS))
-    edges = np.quantile(confidence, np.linspace(0, 1, n_bins + 1)[1:-1])
-    _, bins, counts = np.unique(
-        np.digitize(confidence, edges), return_inverse=True, return_counts=True
-    )
+    edges = [0.0]
+    for edge in np.arange(1, 10) / 10:
+        below = (edges[-1] <= confidence) & (confidence < edge)
+        if min(below.sum(), (confidence >= edge).sum()) >= ROWS_IN_A_BIN:
+            edges.append(edge)
+    bins = np.digitize(confidence, edges[1:])
+    counts = np.bincount(bins)
     stated, right = (
         np.bincount(bins, values) / counts for values in (confidence, estimate.correct)
     )

@@ -1,0 +1,48 @@
+import pandas as pd
+import pytest
+
+from ssl_exp.data.target import read_target
+from ssl_exp.errors import InputError
+
+
+def read(typed, **settings):
+    codes, classes = read_target(pd.Series(typed.split("|"), name="y", dtype="str"), **settings)
+    return classes, list(codes)
+
+
+@pytest.mark.parametrize(
+    ("typed", "settings", "classes", "codes"),
+    [
+        ("Yes|yes |YES|Yes|no| |", {}, ("Yes", "no"), [0, 0, 0, 0, 1, -1, -1]),
+        ("1|1.0|0|0,0|0", {}, ("0", "1"), [1, 1, 0, 0, 0]),
+        ("1|-1|-1|", {}, ("-1", "1"), [1, 0, 0, -1]),
+        ("NA|EU|EU", {}, ("EU", "NA"), [1, 0, 0]),
+        ("None|Some|Some", {}, ("Some", "None"), [1, 0, 0]),
+        ("TRUE|FALSE|TRUE", {"positive": True}, ("FALSE", "TRUE"), [1, 0, 1]),
+        ("10|9|8|9", {}, ("8", "9", "10"), [2, 1, 0, 1]),
+        ("0|1|-1|0", {"unlabeled": [-1]}, ("0", "1"), [0, 1, -1, 0]),
+        ("0|1|-1|0", {"unlabeled": []}, ("-1", "0", "1"), [1, 2, 0, 1]),
+    ],
+)
+def test_classes(typed, settings, classes, codes):
+    assert read(typed, **settings) == (classes, codes)
+
+
+@pytest.mark.parametrize(
+    ("typed", "settings", "message"),
+    [
+        ("0|1|-1", {}, "ambiguous.*dataset.unlabeled"),
+        ("a|b|?", {}, "ambiguous.*dataset.unlabeled"),
+        ("a|b|NA", {}, "ambiguous.*dataset.unlabeled"),
+        ("| |", {}, "no labels"),
+        ("yes|YES|", {}, "only one class"),
+        ("0.5|1.7|2.25|9.1", {}, "continuous"),
+        ("120|4500|310|99", {}, "continuous"),
+        ("|".join(f"name {n}" for n in range(40)), {}, "too many"),
+        ("yes|no", {"positive": "yess"}, "Did you mean 'yes'"),
+        ("yes|no|yse", {"positive": "yes"}, "needs two classes"),
+    ],
+)
+def test_refusals(typed, settings, message):
+    with pytest.raises(InputError, match=message):
+        read(typed, **settings)

@@ -1,0 +1,208 @@
+"""No answer is lost, and none lands on the wrong row."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ssl_exp.data.file import read_file
+from ssl_exp.errors import InputError
+from ssl_exp.labeling.answers import Answers
+from ssl_exp.labeling.folder import Rounds
+from ssl_exp.labeling.rows import TableRows
+
+TABLE = pd.DataFrame(
+    {
+        "id": [f"{n:03}" for n in range(1, 9)],
+        "size": ["1.5", "2.25", "3", "4.5", "5", "6.75", "7", "8.5"],
+        "city": ["Zürich", "=1+1", "Oslo", "Oslo", "Zürich", "=1+1", "Oslo", "Zürich"],
+        "y": ["sí", "no", "no", "", "", "", "", ""],
+    }
+)
+BOTH = [1, 0, 0, -1, -1, 1, -1, 0]
+
+
+class Desk:
+    """A table and its output folder, which has a batch of rows 6, 4 and 8."""
+
+    def __init__(self, folder):
+        self.table, self.out = folder / "table.csv", folder / "out"
+        self.batch, self.stored = self.out / "to_label.csv", self.out / "answers.csv"
+        TABLE.to_csv(self.table, index=False)
+        self.ask(5, 3, 7)
+
+    def rounds(self, new_classes=()):
+        self.file = read_file(self.table, "y")
+        answers = Answers(self.file.table.classes, new_classes, ())
+        return Rounds(self.out, TableRows(self.file), answers)
+
+    def ask(self, *rows):
+        with self.rounds() as rounds:
+            rounds.collect()
+            picked = ["strategy", "strategy", "random"][: len(rows)]
+            assert rounds.replace_batch(rounds.rows.batch(np.array(rows, np.intp), picked))
+
+    def filled(self, *answers):
+        return pd.read_csv(self.batch, dtype=str).assign(y=answers or ["sí", "", "no"])
+
+    def fill(self, *answers):
+        self.filled(*answers).to_csv(self.batch, index=False)
+
+    def codes(self, given=None, new_classes=()):
+        with self.rounds(new_classes) as rounds:
+            rounds.collect(given)
+            self.labels, self.overruled = rounds.answers.labels(self.file.table)
+        return list(self.labels.codes)
+
+    def refuses(self, message, given=None):
+        before = {path: path.read_bytes() for path in self.out.rglob("*.csv")}
+        with pytest.raises(InputError, match=message):
+            self.codes(given)
+        assert {path: path.read_bytes() for path in self.out.rglob("*.csv")} == before
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)
+
+
+def test_answers_add_up_even_if_nobody_names_the_batch(desk):
+    desk.fill()
+    desk.ask(3, 4)
+    desk.fill("NO ", "")
+    desk.ask()
+    assert desk.codes() == [1, 0, 0, 0, -1, 1, -1, 0]
+    assert list(np.flatnonzero(desk.labels.queried)) == [3, 5]
+
+
+RESAVED = {
+    "German Excel": lambda batch, path: batch.astype({"id": int, "size": float}).to_csv(
+        path, sep=";", decimal=",", encoding="cp1252", index=False
+    ),
+    "Unicode text": lambda batch, path: batch.to_csv(
+        path, sep="\t", encoding="utf-16", index=False
+    ),
+    "sorted": lambda batch, path: batch[::-1].iloc[:, ::-1].to_csv(path),
+    "rows deleted": lambda batch, path: batch[batch["y"] != ""].to_csv(path, index=False),
+    "values mangled": lambda batch, path: batch.assign(size="Jan-05").to_csv(path, index=False),
+    "numbers formatted": lambda batch, path: batch.astype({"row": float}).to_csv(path, index=False),
+    "two columns": lambda batch, path: batch[["row", "y"]].to_csv(path, index=False),
+    "xlsx": lambda batch, path: batch.to_excel(path, index=False, engine="openpyxl"),
+}
+
+
+@pytest.mark.parametrize("how", RESAVED)
+def test_a_batch_survives_a_spreadsheet(desk, tmp_path, how):
+    RESAVED[how](desk.filled(), tmp_path / "mine.xlsx")
+    assert desk.codes(tmp_path / "mine.xlsx") == BOTH
+    assert list(np.flatnonzero(desk.labels.queried)) == [5]
+
+
+def test_without_its_keys_a_batch_is_checked_by_its_values(desk):
+    batch = desk.filled().drop(columns="row_key")
+    batch.assign(row=[4, 6, 7]).to_csv(desk.batch, index=False)
+    desk.refuses("nothing shows that this answer is for row 4")
+    batch.to_csv(desk.batch, index=False)
+    assert desk.codes() == BOTH
+
+
+def test_answers_follow_their_rows_when_the_table_is_sorted_and_saved_again(desk):
+    desk.fill()
+    desk.ask()
+    resaved = TABLE.astype({"id": int, "size": float})[::-1].iloc[:, ::-1]
+    resaved.to_csv(desk.table, sep=";", decimal=",", index=False)
+    assert desk.codes() == BOTH[::-1]
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_answers_of_another_table_are_refused(desk, stored):
+    desk.fill()
+    if stored:
+        desk.ask()
+    TABLE.assign(size=range(20, 28)).to_csv(desk.table, index=False)
+    desk.refuses("another table")
+
+
+def test_an_erased_key_keeps_the_answer_of_a_corrected_row(desk):
+    desk.fill()
+    desk.ask()
+    TABLE.replace("6.75", "6.57").to_csv(desk.table, index=False)
+    desk.refuses("erase the line's row_key")
+    pd.read_csv(desk.stored).assign(row_key="").to_csv(desk.stored, index=False)
+    assert desk.codes() == BOTH
+    assert list(np.flatnonzero(desk.labels.queried)) == [5]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda batch: batch.assign(y=["sí", "noo", ""]), "line 3: 'noo'.*Did you mean 'no'"),
+        (lambda batch: batch.assign(row=[4, 6, 8]), "not that of row 4"),
+        (lambda batch: batch.assign(row=["", 4, 8]), "no row number"),
+        (lambda batch: batch.rename(columns={"y": "answer"}), "no column 'y'"),
+        (lambda batch: pd.concat([batch, batch.assign(y="no")]), "Row 6 has two answers"),
+    ],
+)
+def test_a_mistake_changes_no_file(desk, edit, message):
+    edit(desk.filled()).to_csv(desk.batch, index=False)
+    desk.refuses(message)
+
+
+def test_an_answer_that_contradicts_an_earlier_round_is_refused(desk):
+    desk.fill()
+    desk.codes()
+    desk.fill("no", "", "")
+    desk.refuses(r"Row 6 has two answers: 'sí' \(.*answers.csv, line 2\) and 'no'")
+
+
+def test_the_tables_own_label_stands_and_a_copied_answer_stays_queried(desk):
+    desk.fill()
+    TABLE.assign(y=["sí", "no", "no", "no", "", "sí", "", "sí"]).to_csv(desk.table, index=False)
+    assert desk.codes() == [1, 0, 0, 0, -1, 1, -1, 1]
+    assert (desk.overruled, list(np.flatnonzero(desk.labels.queried))) == ([7], [5])
+
+
+def test_a_new_class_needs_naming_once_and_a_question_mark_is_no_answer(desk):
+    desk.fill("Maybe", "?", "")
+    desk.refuses("new_classes")
+    assert desk.codes(new_classes=["maybe"]) == desk.codes() == [1, 0, 0, -1, -1, 2, -1, -1]
+
+
+def test_a_batch_that_is_saved_during_a_round_is_not_replaced(desk):
+    with desk.rounds() as rounds:
+        rounds.collect()
+        desk.fill()
+        assert not rounds.replace_batch(rounds.rows.batch(np.array([4]), ["random"]))
+    assert desk.codes() == BOTH
+
+
+def test_remarks_in_a_batch_are_kept(desk):
+    desk.filled().assign(remark="ask Ada").to_csv(desk.batch, index=False)
+    typed = desk.batch.read_bytes()
+    desk.ask(4)
+    assert (desk.out / "earlier" / "to_label-1.csv").read_bytes() == typed
+
+
+def test_a_failed_write_loses_nothing(desk, monkeypatch):
+    desk.fill("sí", "", "")
+    desk.codes()
+    desk.fill()
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError("disk full")))
+        desk.refuses("disk full")
+    assert desk.codes() == BOTH
+
+
+def test_two_commands_do_not_share_a_folder(desk):
+    with desk.rounds():
+        desk.refuses("Another command")
+
+
+def test_the_first_releases_answers_file_is_still_read(desk):
+    desk.stored.write_text(
+        "row,y,picked,new_class,row_key\n"
+        "6,sí,strategy,,tspllbsrmjjj-tgbg\n"
+        "8,no,random,,tqqnnfgsdkmb-rjbk\n",
+        "utf-8-sig",
+    )
+    assert desk.codes() == BOTH
+    assert list(np.flatnonzero(desk.labels.queried)) == [5]

@@ -1,0 +1,190 @@
+import io
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from dataclasses import replace
+from pathlib import Path
+
+import mlflow.pyfunc
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+import yaml
+from sklearn.linear_model import LogisticRegression
+
+from ssl_exp.data.file import load_file
+from ssl_exp.data.sheet import Form
+from ssl_exp.errors import InputError
+from ssl_exp.labeling.predictor import Predictor
+from ssl_exp.pipeline.classify import classify
+from ssl_exp.pipeline.prepare import fit_encoder
+from ssl_exp.pipeline.rows import Labels
+from ssl_exp.tracking import model
+from ssl_exp.tracking.model import save_predictor
+from ssl_exp.tracking.model_source import fetch_predictor
+
+ROOT = Path(__file__).parents[2]
+CLIENTS, NEW = (ROOT / "docs" / "sample" / name for name in ("clients.csv", "new_clients.csv"))
+
+
+class Homemade(LogisticRegression):
+    pass
+
+
+class Unsavable:
+    def __getstate__(self):
+        raise TypeError("it holds a connection")
+
+
+def trained(path=CLIENTS, target="subscribed", option="logreg"):
+    table = load_file(path, target)
+    encoder, train = fit_encoder(table, np.arange(len(table.codes)))
+    settings = yaml.safe_load((ROOT / "conf" / "classifier" / f"{option}.yaml").read_text())
+    settings = {k: v for k, v in settings.items() if k != "search" and "${" not in str(v)}
+    labels = Labels(table.codes, np.zeros(len(table.codes), bool), len(table.classes))
+    return Predictor(encoder, classify(train, labels, None, settings, 0).estimator, table.classes)
+
+
+def assert_same(answers, expected):
+    assert list(answers["predicted_label"]) == list(expected["predicted_label"])
+    np.testing.assert_allclose(answers["confidence"], expected["confidence"])
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder, predictor = tmp_path_factory.mktemp("saved") / "model", trained()
+    assert save_predictor(folder, predictor)
+    return folder, predictor.predict(predictor.read(NEW, Form())[1])
+
+
+def test_pyfunc_takes_raw_frames(saved):
+    folder, expected = saved
+    loaded = mlflow.pyfunc.load_model(str(folder))
+    parsed = pd.read_csv(NEW)
+    for raw in (parsed, parsed.iloc[:, ::-1], pd.read_csv(NEW, dtype=str, keep_default_na=False)):
+        assert_same(loaded.predict(raw), expected)
+    assert loaded.predict(parsed.assign(job="astronaut", age=None)).notna().all(axis=None)
+    with pytest.raises(mlflow.MlflowException, match=r"missing inputs \['age'\]"):
+        loaded.predict(parsed.drop(columns="age"))
+
+
+def test_the_server_gives_the_same_answers(saved):
+    folder, expected = saved
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = ["models", "serve", "-m", folder, "--env-manager", "local", "-p", str(port)]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    server = psutil.Popen(
+        [sys.executable, "-m", "mlflow", *command], env=os.environ | {"PATH": path}
+    )
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def ask(body, kind):
+        address = f"http://127.0.0.1:{port}/invocations"
+        with opener.open(urllib.request.Request(address, body, {"Content-Type": kind})) as reply:
+            return pd.DataFrame(json.load(reply)["predictions"])
+
+    try:
+        deadline = time.monotonic() + 180
+        while server.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        records = json.loads(pd.read_csv(NEW).to_json(orient="records"))
+        body = json.dumps({"dataframe_records": records}).encode()
+        assert_same(ask(body, "application/json"), expected)
+        assert_same(ask(NEW.read_bytes(), "text/csv"), expected)
+    finally:
+        for process in (*server.children(recursive=True), server):
+            process.kill()
+        server.wait()
+
+
+def test_the_model_runs_from_its_own_copy_on_its_pinned_requirements(saved, tmp_path):
+    folder, expected = saved
+    script = f"""
+import site, sys
+sys.path += {[p for p in sys.path if p.endswith("site-packages")]!r}
+sys.path.append({str(folder / "code")!r})
+sys.modules.update(dict.fromkeys(["hydra", "optuna", "rich", "chardet", "clevercsv", "filelock"]))
+import pandas, ssl_exp_model, ssl_exp
+assert "ssl_exp.zip" in ssl_exp.__file__
+model = ssl_exp_model._load_pyfunc({str(folder / "data" / "model.skops")!r})
+print(model.predict(pandas.read_csv({str(NEW)!r})).to_csv())
+"""
+    done = subprocess.run([sys.executable, "-IS", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert_same(pd.read_csv(io.StringIO(done.stdout)), expected)
+    assert f"pandas=={pd.__version__}" in (folder / "requirements.txt").read_text().split()
+
+
+@pytest.mark.parametrize("option", [p.stem for p in sorted(ROOT.glob("conf/classifier/*.yaml"))])
+def test_every_classifier_is_opened_without_pickle(tmp_path, monkeypatch, option):
+    predictor, raw = trained(option=option), pd.read_csv(NEW)
+    assert save_predictor(tmp_path / "model", predictor)
+    for name in ("load", "loads"):
+        monkeypatch.delattr(f"pickle.{name}")
+    assert_same(fetch_predictor(str(tmp_path / "model"), {}).predict(raw), predictor.predict(raw))
+
+
+def test_columns_by_position_move_up_when_the_target_is_left_out(tmp_path):
+    clients = pd.read_csv(CLIENTS).iloc[:, ::-1]
+    clients.to_csv(tmp_path / "bare.csv", header=False, index=False)
+    clients.iloc[:, 1:].to_csv(tmp_path / "new.csv", header=False, index=False)
+    predictor = trained(tmp_path / "bare.csv", 0)
+    save_predictor(tmp_path / "model", predictor)
+    loaded = mlflow.pyfunc.load_model(str(tmp_path / "model"))
+    expected = predictor.predict(load_file(tmp_path / "bare.csv", 0).features)
+    for name in ("bare.csv", "new.csv"):
+        assert_same(loaded.predict(pd.read_csv(tmp_path / name, header=None)), expected)
+        assert_same(predictor.predict(predictor.read(tmp_path / name, Form())[1]), expected)
+
+
+def test_a_header_with_spaces_is_known_as_pandas_reads_it(tmp_path):
+    (tmp_path / "padded.csv").write_text(CLIENTS.read_text().replace(",", ", "))
+    predictor = trained(tmp_path / "padded.csv")
+    save_predictor(tmp_path / "model", predictor)
+    loaded = mlflow.pyfunc.load_model(str(tmp_path / "model"))
+    expected = predictor.predict(pd.read_csv(CLIENTS))
+    for path in (tmp_path / "padded.csv", CLIENTS):
+        assert_same(loaded.predict(pd.read_csv(path)), expected)
+
+
+def test_a_libsvm_model_takes_narrower_and_wider_rows(tmp_path):
+    (tmp_path / "old").write_text("+1 1:1\n-1 3:1\n+1 1:1 2:1\n-1 2:1 3:1\n")
+    (tmp_path / "new").write_text("1:1\n3:1 9:1\n")
+    predictor = trained(tmp_path / "old", None)
+    save_predictor(tmp_path / "model", predictor)
+    loaded, rows = (
+        mlflow.pyfunc.load_model(str(tmp_path / "model")),
+        predictor.read(tmp_path / "new", Form())[1],
+    )
+    assert list(loaded.predict(rows)["predicted_label"]) == ["+1", "-1"]
+    assert list(loaded.predict(rows[:1, :1])["predicted_label"]) == ["+1"]
+
+
+def test_foreign_code_is_opened_only_if_the_user_names_it(tmp_path, monkeypatch):
+    predictor = trained()
+    predictor.classifier.__class__ = Homemade
+    save_predictor(tmp_path / "model", predictor)
+    with pytest.raises(InputError, match=r"SSL_EXP_TRUSTED_TYPES=.*Homemade"):
+        fetch_predictor(str(tmp_path / "model"), {})
+    monkeypatch.setenv("SSL_EXP_TRUSTED_TYPES", f"{Homemade.__module__}.Homemade")
+    assert type(fetch_predictor(str(tmp_path / "model"), {}).classifier) is Homemade
+
+
+def test_a_classifier_that_cannot_be_saved_gives_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="No model is stored"):
+        assert not save_predictor(tmp_path / "m", replace(trained(), classifier=Unsavable()))
+
+
+def test_a_model_of_a_later_format_says_so(saved, monkeypatch):
+    monkeypatch.setattr(model, "FORMAT", 0)
+    with pytest.raises(InputError, match="needs ssl_exp"):
+        fetch_predictor(str(saved[0]), {})
