@@ -3,22 +3,19 @@
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from ssl_exp.pipeline.prepare import raw_rows
+from ssl_exp.labeling.predictor import Predictor
 from ssl_exp.pipeline.run import Result
 from ssl_exp.pipeline.score import precision_recall
 from ssl_exp.report.run_plots import precision_recall_png
 from ssl_exp.sweep.params import run_name
 from ssl_exp.sweep.plan import Run
-from ssl_exp.tracking.model import save_model
+from ssl_exp.tracking.model import save_predictor
 from ssl_exp.tracking.record import MODEL
 from ssl_exp.tracking.store import Store
 
-EXAMPLE_ROWS = 5
 
-
-def add_details(store: Store, run_id: str, run: Run, result: Result) -> None:
+def add_details(store: Store, run_id: str, run: Run, result: Result) -> str | None:
+    """Returns the model's URI, unless the classifier cannot be saved."""
     curves = {}
     for name, prefix, fitted in (
         ("run", "test", result.fitted),
@@ -27,14 +24,13 @@ def add_details(store: Store, run_id: str, run: Run, result: Result) -> None:
         area = result.metrics.get(f"{prefix}_average_precision")
         if area is not None and (curve := precision_recall(fitted, result.exam)):
             curves[f"{name}: average precision {area:.3f}"] = curve
-    example = raw_rows(run.table, np.arange(min(EXAMPLE_ROWS, len(run.table.codes))))
     with store.guarded(), tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if curves:
             (folder / "precision_recall.png").write_bytes(
                 precision_recall_png(curves, run_name(run.params))
             )
-        save_model(
-            folder / "model", result.encoder, result.fitted.estimator, run.table.classes, example
-        )
-        store.add_files(run_id, folder, {MODEL: f"runs:/{run_id}/model"})
+        predictor = Predictor(result.encoder, result.fitted.estimator, run.table.classes)
+        uri = f"runs:/{run_id}/model" if save_predictor(folder / "model", predictor) else None
+        store.add_files(run_id, folder, {MODEL: uri} if uri else {})
+    return uri

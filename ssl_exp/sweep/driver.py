@@ -35,11 +35,11 @@ def carry_out(
     rows = {key: {"run_id": s.run_id, "status": "FINISHED", **s.metrics} for key, s in done.items()}
     single = len(runs) == 1
     todo = [
-        run
-        for run in runs
-        if run.identity not in done or (single and not done[run.identity].has_model)
+        run for run in runs if run.identity not in done or (single and not done[run.identity].model)
     ]
     if not todo:
+        if single:
+            console.say(f"Model: {done[runs[0].identity].model}")
         return rows
     groups = in_groups(todo)
     folder = str(store.location.folder / "studies")
@@ -60,7 +60,8 @@ def carry_out(
                 if outcome.result is not None:
                     from ssl_exp.sweep.details import add_details
 
-                    add_details(store, run_id, run, outcome.result)
+                    if uri := add_details(store, run_id, run, outcome.result):
+                        console.say(f"Model: {uri}")
                 rows[run.identity] = {"run_id": run_id, **_reported(run, outcome, single, console)}
             advance(len(arrived))
     return rows

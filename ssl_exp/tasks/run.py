@@ -53,8 +53,6 @@ def main(request: Request) -> "pd.DataFrame":
     )
     results = pd.DataFrame([run.params | rows[run.identity] for run in runs])
     show_summary(runs, results, console)
-    if len(runs) == 1 and results["status"][0] == "FINISHED":
-        console.say(f"Model: runs:/{results['run_id'][0]}/model")
     console.say(
         f"Stored in {store.location}. task=ui shows the runs, and task=report gives the verdict."
     )

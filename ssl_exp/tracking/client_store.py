@@ -41,7 +41,7 @@ class ClientStore(Store):
         which = f"= '{min(wanted)}'" if len(wanted) == 1 else "LIKE '%'"
         with self.guarded():
             return {
-                identity: Stored(run.info.run_id, run.data.metrics, MODEL in run.data.tags)
+                identity: Stored(run.info.run_id, run.data.metrics, run.data.tags.get(MODEL))
                 for run in self._search(
                     f"attributes.status = 'FINISHED' AND tags.`{IDENTITY}` {which}"
                 )

@@ -61,4 +61,4 @@ class Stored(NamedTuple):
 
     run_id: str
     metrics: dict[str, float]
-    has_model: bool
+    model: str | None

@@ -55,13 +55,13 @@ class SqliteStore(Store):
     def finished(self, identities: Collection[str]) -> dict[str, Stored]:
         with self.guarded():
             self._catch_up()
-            with_model = dict(
+            models = dict(
                 self._db.execute("SELECT run_uuid, value FROM tags WHERE key = ?", [MODEL])
             )
             metrics = "SELECT key, value FROM latest_metrics WHERE run_uuid = ?"
             return {
                 identity: Stored(
-                    run_id, dict(self._db.execute(metrics, [run_id])), run_id in with_model
+                    run_id, dict(self._db.execute(metrics, [run_id])), models.get(run_id)
                 )
                 for identity in identities
                 if (run_id := self._run_ids.get(identity))
