@@ -2,4 +2,5 @@
 _target_: ssl_exp.methods.cotrain.CoTraining
 estimator: null
 views: null
+unlabeled_weight: 0.1
 rounds: 4

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows, Scores
@@ -18,9 +19,9 @@ from ssl_exp.methods.cluster_rules.linear import linear_rule
 from ssl_exp.methods.cluster_rules.perceptron import perceptrons
 from ssl_exp.methods.cluster_rules.propagation import propagation_rule
 from ssl_exp.methods.cluster_rules.task import Task
-from ssl_exp.methods.cluster_rules.trees import tree_rule
+from ssl_exp.methods.cluster_rules.trees import MAX_DEPTH, tree_rule, worth_growing_together
 from ssl_exp.methods.inner import seeded_clone
-from ssl_exp.methods.settings import check_choice, check_classifier, check_number
+from ssl_exp.methods.settings import check_choice, check_classifier, check_flag, check_number
 
 VOTES = ("vote", "weighted_vote")
 SOLVERS = {"logreg": logistic_regressions, "perceptron": perceptrons, "svm": linear_svms}
@@ -88,8 +89,7 @@ class ClusterThenLabel(TransductiveClassifier):
         check_number("positive_weight", self.positive_weight, optional=True, above=0)
         if self.positive_weight is not None and self.rule != "weighted_vote":
             raise InputError('positive_weight applies only to the rule "weighted_vote".')
-        if not isinstance(self.overwrite_labels, bool | np.bool_):
-            raise InputError(f"overwrite_labels is true or false, not {self.overwrite_labels!r}.")
+        check_flag("overwrite_labels", self.overwrite_labels)
         if self.overwrite_labels and self.rule not in VOTES:
             raise InputError('overwrite_labels applies only to "vote" and "weighted_vote".')
 
@@ -118,7 +118,12 @@ class ClusterThenLabel(TransductiveClassifier):
             return library_rule(task, seeded_clone(self.rule, random))
         if self.rule in SOLVERS:
             return linear_rule(task, SOLVERS[self.rule])
-        return tree_rule(task) if self.rule == "tree" else propagation_rule(task, self.k)
+        if self.rule == "labelprop":
+            return propagation_rule(task, self.k)
+        if worth_growing_together(task):
+            return tree_rule(task)
+        tree = DecisionTreeClassifier(max_depth=MAX_DEPTH, class_weight="balanced")
+        return library_rule(task, seeded_clone(tree, random))
 
     def _decide(self, distributions: Distributions, y: Codes) -> Codes:
         if self.rule not in VOTES:
@@ -130,7 +135,7 @@ class ClusterThenLabel(TransductiveClassifier):
         n_classes = len(self.classes_)
         scale = math.sqrt(n_labels * n_classes)
         return max(
-            n_classes, int(min(n_labels / 3, 2 * scale if self.rule in VOTES else scale / 2))
+            n_classes, int(min(n_labels / 3, 3 * scale if self.rule in VOTES else scale / 2))
         )
 
     def _vote_weights(self) -> Scores:

@@ -64,7 +64,7 @@ class CoEM(TransductiveClassifier):
     def _infer(self, X: Features, y: Codes) -> Distributions:
         n_classes, unlabeled = len(self.classes_), y == UNLABELED
         self.views_ = view_columns(self.views, X, y, getattr(self, "feature_names_in_", []))
-        self.models_ = [new_model(self.model, X[:, view], n_classes, 1) for view in self.views_]
+        self.models_ = [new_model(self.model, X[:, view]) for view in self.views_]
         prepared = self._prepared(X)
         observed = (y == np.arange(n_classes)[:, None]).astype(np.float64)
 

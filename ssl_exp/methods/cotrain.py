@@ -19,6 +19,9 @@ class CoTraining(TeachingClassifier):
         Any scikit-learn classifier. By default, logistic regression with balanced classes.
     views : two lists of column positions, or of names if X is a DataFrame, optional
         By default the columns are dealt out in turn, the most telling first.
+    unlabeled_weight : float, default=0.1
+        What an inferred label counts, where an observed one counts 1, for a classifier whose
+        `fit` takes `sample_weight`.
     rounds : int, default=4
         In the last round, each view labels half of the unlabeled rows.
     random_state : int, optional
@@ -38,11 +41,13 @@ class CoTraining(TeachingClassifier):
         self,
         estimator: Any = None,
         views: Views = None,
+        unlabeled_weight: float = 0.1,
         rounds: int = 4,
         random_state: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.views = views
+        self.unlabeled_weight = unlabeled_weight
         self.rounds = rounds
         self.random_state = random_state
 

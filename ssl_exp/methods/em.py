@@ -4,16 +4,16 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
+from ssl_exp.methods.balance import ClassScores, balancing_offsets
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.generative.mixture import (
     MODELS,
-    first_responsibilities,
-    forbidden,
-    log_joint,
+    default_components,
+    first_components,
     new_model,
     normalized,
 )
-from ssl_exp.methods.settings import check_choice, check_number
+from ssl_exp.methods.settings import check_choice, check_flag, check_number
 
 
 class ExpectationMaximization(TransductiveClassifier):
@@ -27,10 +27,14 @@ class ExpectationMaximization(TransductiveClassifier):
     model : {"auto", "gaussian", "diagonal", "multinomial"}, default="auto"
         Gaussian mixtures with full or diagonal covariances, or multinomial naive Bayes. "auto"
         is multinomial for sparse input, and otherwise full up to 100 columns.
-    n_components : int, default=3
-        Gaussians for each class.
+    n_components : int, optional
+        Gaussians for each class. By default about four a class, shared out by `class_shares_`,
+        and at most one for every four labels.
     unlabeled_weight : float, default=0.1
         What an unlabeled row counts, where a labeled one counts 1.
+    keep_shares : bool, default=True
+        Shift the final decision until each class wins its share of the rows. Without it, the
+        probabilities are the model's own.
     max_iter : int, default=30
     tol : float, default=1e-3
         Stop when a step raises the objective by less than this for each row.
@@ -39,7 +43,11 @@ class ExpectationMaximization(TransductiveClassifier):
 
     Attributes
     ----------
-    model_ : GaussianMixtures or Multinomials
+    model_ : Gaussians or Multinomials
+    component_classes_, weights_ : ndarrays of shape (n_components in all,)
+        Each component's position in `classes_`, and its probability.
+    offsets_ : ndarray of shape (n_classes, 1)
+        The shift of the log probabilities.
     objective_history_ : ndarray of shape (n_iter_,)
         It never falls. The first value is that of the model from the labels alone.
     n_iter_ : int
@@ -50,8 +58,9 @@ class ExpectationMaximization(TransductiveClassifier):
     def __init__(
         self,
         model: str = "auto",
-        n_components: int = 3,
+        n_components: int | None = None,
         unlabeled_weight: float = 0.1,
+        keep_shares: bool = True,
         max_iter: int = 30,
         tol: float = 1e-3,
         random_state: int | None = None,
@@ -59,37 +68,59 @@ class ExpectationMaximization(TransductiveClassifier):
         self.model = model
         self.n_components = n_components
         self.unlabeled_weight = unlabeled_weight
+        self.keep_shares = keep_shares
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
 
     def check_params(self) -> None:
         check_choice("model", self.model, MODELS)
-        check_number("n_components", self.n_components, whole=True, at_least=1)
+        check_number("n_components", self.n_components, whole=True, optional=True, at_least=1)
         check_number("unlabeled_weight", self.unlabeled_weight, at_least=0)
+        check_flag("keep_shares", self.keep_shares)
         check_number("max_iter", self.max_iter, whole=True, at_least=1)
         check_number("tol", self.tol, at_least=0)
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
-        n_classes = len(self.classes_)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        self.model_ = model = new_model(self.model, X, n_classes, self.n_components)
-        prepared, ruled_out = model.prepare(X), forbidden(y, n_classes)
-        row_weights = np.where(y == UNLABELED, self.unlabeled_weight, 1.0)
-        responsibilities = first_responsibilities(model, prepared, y, n_classes, seed)
+        self.model_ = model = new_model(self.model, X)
+        prepared, unlabeled = model.prepare(X), y == UNLABELED
+        counts = default_components(y, self.class_shares_)
+        if self.n_components is not None:
+            counts[:] = self.n_components
+        owners, responsibilities = first_components(model, prepared, y, counts, seed)
+        ruled_out = np.where(unlabeled | (y == owners[:, None]), 0.0, -np.inf)
+        row_weights = np.where(unlabeled, self.unlabeled_weight, 1.0)
         history: list[float] = []
         for _ in range(self.max_iter):
             model.maximize(prepared, responsibilities)
-            joint = log_joint(model, prepared, self.class_shares_) + ruled_out
-            posteriors, likelihoods = normalized(joint, (0, 1))
-            history.append(float(row_weights @ likelihoods) + model.log_prior())
+            sizes = responsibilities.sum(axis=1) + 1
+            within_class = sizes / np.bincount(owners, sizes)[owners]
+            self.weights_ = within_class * self.class_shares_[owners]
+            joint = self._log_joint(prepared)
+            responsibilities, likelihoods = normalized(joint + ruled_out)
+            responsibilities *= row_weights
+            prior = model.log_prior() + np.log(within_class).sum()
+            history.append(float(row_weights @ likelihoods + prior))
             if len(history) > 1 and history[-1] - history[-2] <= self.tol * row_weights.sum():
                 break
-            responsibilities = (posteriors * row_weights).reshape(-1, len(y))
+        self.component_classes_ = owners
         self.objective_history_, self.n_iter_ = np.array(history), len(history)
         self.diagnostics_.update(objective=history[-1], n_iterations=self.n_iter_)
-        return posteriors.sum(axis=1).T
+
+        scores = self._by_class(joint)
+        self.offsets_ = np.zeros((len(scores), 1))
+        if self.keep_shares:
+            self.offsets_ = balancing_offsets(scores, self.class_shares_)
+        return normalized(scores + self.offsets_)[0].T
 
     def _extend(self, X: Features) -> Distributions:
-        joint = log_joint(self.model_, self.model_.prepare(X), self.class_shares_)
-        return normalized(joint, (0, 1))[0].sum(axis=1).T
+        scores = self._by_class(self._log_joint(self.model_.prepare(X)))
+        return normalized(scores + self.offsets_)[0].T
+
+    def _log_joint(self, prepared: Features) -> ClassScores:
+        return self.model_.log_densities(prepared) + np.log(self.weights_)[:, None]
+
+    def _by_class(self, joint: ClassScores) -> ClassScores:
+        codes = range(len(self.classes_))
+        return np.array([normalized(joint[self.component_classes_ == code])[1] for code in codes])

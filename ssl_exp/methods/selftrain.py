@@ -17,6 +17,9 @@ class SelfTraining(TeachingClassifier):
     ----------
     estimator : classifier, optional
         Any scikit-learn classifier. By default, logistic regression with balanced classes.
+    unlabeled_weight : float, default=0.1
+        What an inferred label counts, where an observed one counts 1, for a classifier whose
+        `fit` takes `sample_weight`.
     rounds : int, default=4
         The last round takes all unlabeled rows. With 0, only the decision is shifted.
     random_state : int, optional
@@ -31,9 +34,14 @@ class SelfTraining(TeachingClassifier):
     """
 
     def __init__(
-        self, estimator: Any = None, rounds: int = 4, random_state: int | None = None
+        self,
+        estimator: Any = None,
+        unlabeled_weight: float = 0.1,
+        rounds: int = 4,
+        random_state: int | None = None,
     ) -> None:
         self.estimator = estimator
+        self.unlabeled_weight = unlabeled_weight
         self.rounds = rounds
         self.random_state = random_state
 

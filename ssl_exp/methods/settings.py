@@ -38,6 +38,11 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         )
 
 
+def check_flag(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+
+
 def check_classifier(name: str, value: Any) -> None:
     if isinstance(value, type) or not (hasattr(value, "fit") and hasattr(value, "predict")):
         raise InputError(

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
+from sklearn.utils.validation import has_fit_parameter
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
 from ssl_exp.methods.balance import ClassScores, balancing_offsets, surest_labels
@@ -14,7 +15,7 @@ from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.inner import class_probabilities, seeded_clone
 from ssl_exp.methods.settings import check_classifier, check_number
 
-LEAST_PROBABILITY = 1e-15
+LEAST_PROBABILITY = 1e-300
 #: Parts equal probabilities, as a tree gives them, so that a class can take its exact share.
 JITTER = 1e-9
 
@@ -24,12 +25,14 @@ class TeachingClassifier(TransductiveClassifier):
 
     accepts_sparse = True
     estimator: Any
+    unlabeled_weight: float
     rounds: int
     random_state: int | None
 
     def check_params(self) -> None:
         if self.estimator is not None:
             check_classifier("estimator", self.estimator)
+        check_number("unlabeled_weight", self.unlabeled_weight, above=0)
         check_number("rounds", self.rounds, whole=True, at_least=0)
 
     @abstractmethod
@@ -45,8 +48,11 @@ class TeachingClassifier(TransductiveClassifier):
         labels, rounds = y, self.rounds if unlabeled.any() else 0
         for done in range(rounds + 1):
             rows = np.flatnonzero(labels != UNLABELED)
+            weights = np.where(unlabeled[rows], self.unlabeled_weight, 1.0)
             for estimator, view in zip(self.estimators_, views, strict=True):
-                estimator.fit(view[rows], labels[rows])
+                weighs = has_fit_parameter(estimator, "sample_weight")
+                options = {"sample_weight": weights} if weighs else {}
+                estimator.fit(view[rows], labels[rows], **options)
             raw = [scores + jitter for scores in self._scores(views)]
             balanced = [scores + balancing_offsets(scores, self.class_shares_) for scores in raw]
             combined = np.sum(raw, axis=0)

@@ -93,6 +93,13 @@ def test_trees_equal_scikit_learns(n_classes, depth):
         np.testing.assert_allclose(found[here] / found[here].sum(axis=1, keepdims=True), expected)
 
 
+def test_a_tree_in_a_large_cluster():
+    X = np.random.default_rng(0).normal(size=(3000, 3))
+    y = np.where(np.arange(3000) < 2500, X[:, 0] > 0.5, -1)
+    found = ClusterThenLabel("tree", n_clusters=1, threshold=1).fit(X, y).transduction_
+    assert np.mean(found == (X[:, 0] > 0.5)) > 0.999
+
+
 def test_propagation_equals_a_fit_in_each_cluster():
     X, y, _ = mixed_groups(3)
     together = ClusterThenLabel("labelprop", n_clusters=5, k=4).fit(X, y)

@@ -15,7 +15,9 @@ def keep(truth, n_labels):
 
 def gain(X, truth, n_labels, **settings):
     alone, helped = (
-        ExpectationMaximization(unlabeled_weight=weight, random_state=0, **settings)
+        ExpectationMaximization(
+            unlabeled_weight=weight, keep_shares=False, random_state=0, **settings
+        )
         .fit(X, keep(truth, n_labels))
         .score(X, truth)
         for weight in (0, 1)
@@ -44,7 +46,7 @@ def test_the_objective_never_falls(model, weight, seed):
 def test_a_multinomial_step_is_naive_bayes_on_weighted_guesses():
     X, truth = documents()
     y = keep(truth, 12)
-    model = ExpectationMaximization(unlabeled_weight=0.3, max_iter=2).fit(X, y)
+    model = ExpectationMaximization(unlabeled_weight=0.3, keep_shares=False, max_iter=2).fit(X, y)
     bayes = MultinomialNB(alpha=model.model_.smoothing, fit_prior=False)
     guesses = bayes.fit(X[:12], y[:12]).predict_proba(X[12:])
     bayes.fit(
@@ -66,7 +68,9 @@ def test_one_gaussian_a_class_has_the_closed_form(model):
         covariance *= np.eye(3) if model == "diagonal" else 1
         blur = np.exp(-NOISE * np.trace(np.linalg.solve(covariance, spread)) / 2)
         joint.append(len(rows) * blur * multivariate_normal(rows.mean(axis=0), covariance).pdf(X))
-    found = ExpectationMaximization(model, n_components=1).fit(X, y).predict_proba(X)
+    found = (
+        ExpectationMaximization(model, n_components=1, keep_shares=False).fit(X, y).predict_proba(X)
+    )
     np.testing.assert_allclose(found[:, 1], joint[1] / np.sum(joint, axis=0))
 
 
@@ -85,6 +89,14 @@ def test_loses_where_the_model_is_wrong_and_more_components_mend_it():
     X = np.column_stack([sides, random.normal(size=2000) + 4 * truth])
     assert gain(X, truth, 40, model="diagonal", n_components=1, tol=0, max_iter=60) < -0.2
     assert gain(X, truth, 40, model="diagonal", n_components=2) > -0.02
+
+
+def test_a_rare_class_gets_fewer_components_and_keeps_its_share():
+    truth = (np.arange(1000) % 10 == 0).astype(int)
+    X = np.random.default_rng(0).normal(size=(1000, 3)) + 0.5 * truth[:, None]
+    model = ExpectationMaximization(random_state=0).fit(X, keep(truth, 100))
+    assert np.bincount(model.component_classes_).tolist() == [7, 1]
+    assert model.predict(X).sum() == 100
 
 
 def test_negative_values_count_in_sparse_input():

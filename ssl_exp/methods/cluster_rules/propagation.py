@@ -1,14 +1,19 @@
 """Label propagation in every cluster, as one graph with no edge between clusters."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ssl_exp.arrays import UNLABELED, Distributions, Features, Rows
-from ssl_exp.geometry.graph import Graph, degrees, rescaled, weighted_graph
+from ssl_exp.geometry.exact_search import Neighbors
+from ssl_exp.geometry.graph import Graph, weighted_graph
 from ssl_exp.geometry.neighbors import nearest_neighbors
 from ssl_exp.geometry.propagation import harmonic_solution
 from ssl_exp.memo import shared
 from ssl_exp.methods.cluster_rules.layout import members
 from ssl_exp.methods.cluster_rules.task import Task
+
+#: Up to this many rows, sorting all distances costs less than setting up a search.
+SMALL_CLUSTER = 100
 
 
 def propagation_rule(task: Task, k: int) -> Distributions:
@@ -25,7 +30,15 @@ def _graph_within_clusters(X: Features, clusters: Rows, k: int) -> Graph:
     distances, indices = np.full((len(X), k), np.inf), np.zeros((len(X), k), np.intp)
     for rows in groups:
         width = min(k, len(rows) - 1)
-        distances[rows, :width], found = nearest_neighbors(X[rows], width)
+        distances[rows, :width], found = _neighbors(X[rows], width)
         indices[rows, :width] = rows[found]
-    graph = weighted_graph(distances, indices)
-    return rescaled(graph, 1 / degrees(graph))
+    return weighted_graph(distances, indices)
+
+
+def _neighbors(X: Features, k: int) -> Neighbors:
+    if len(X) > SMALL_CLUSTER:
+        return nearest_neighbors(X, k)
+    distances = cdist(X, X)
+    np.fill_diagonal(distances, np.inf)
+    nearest = np.argsort(distances, kind="stable")[:, :k]
+    return np.take_along_axis(distances, nearest, axis=1), nearest

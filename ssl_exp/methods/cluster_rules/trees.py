@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssl_exp.arrays import Distributions, Features, Rows, Scores
-from ssl_exp.memo import shared
-from ssl_exp.methods.cluster_rules.layout import cluster_layout, label_counts
+from ssl_exp.arrays import Distributions, Rows, Scores
+from ssl_exp.methods.cluster_rules.layout import Layout, cluster_layout, label_counts
 from ssl_exp.methods.cluster_rules.task import Task
 
 MAX_DEPTH = 6
+MAX_TALLIES_PER_TREE = 8_000
 
 
 class Bins(NamedTuple):
@@ -26,26 +26,31 @@ class Bins(NamedTuple):
         return Bins(self.nodes[chosen], self.columns[chosen], self.values[chosen])
 
 
-@shared
-def _root_bins(X: Features, clusters: Rows) -> tuple[Bins, Rows]:
-    """The bins of the clusters, and each cell's bin: -1 beyond its cluster's width."""
-    layout = cluster_layout(X, clusters)
-    cells = np.full(layout.values.shape, -1)
-    parts, n_bins = [], 0
-    for column, values in enumerate(layout.values.T):
-        rows = np.flatnonzero(layout.widths[clusters] > column)
-        distinct, ranks = np.unique(values[rows], return_inverse=True)
+def worth_growing_together(task: Task) -> bool:
+    """Large trees are faster one by one, and together would take too much memory."""
+    n_trees, n_classes = np.count_nonzero(task.counts.any(axis=1)), task.counts.shape[1]
+    widths = cluster_layout(task.X, task.clusters).widths
+    return n_classes * (task.counts.sum(axis=1) @ widths) <= MAX_TALLIES_PER_TREE * n_trees
+
+
+def _root_bins(layout: Layout, taught: Rows) -> tuple[Bins, Rows, Rows]:
+    """The bins of the clusters, and the row (a position in `taught`) and bin of every cell."""
+    clusters, parts, n_bins = layout.clusters[taught], [], 0
+    widths = layout.widths[clusters]
+    for column in range(max(widths.max(), 1)):
+        rows = np.flatnonzero(widths > column)
+        distinct, ranks = np.unique(layout.values[taught[rows], column], return_inverse=True)
         keys, bins = np.unique(clusters[rows] * len(distinct) + ranks, return_inverse=True)
-        cells[rows, column] = n_bins + bins
         nodes, ranks = np.divmod(keys, max(len(distinct), 1))
-        parts.append((nodes, np.full(len(keys), column), distinct[ranks]))
+        parts.append((nodes, np.full(len(keys), column), distinct[ranks], rows, n_bins + bins))
         n_bins += len(keys)
-    return Bins(*map(np.concatenate, zip(*parts, strict=True))), cells
+    nodes, columns, values, cell_rows, cell_bins = map(np.concatenate, zip(*parts, strict=True))
+    return Bins(nodes, columns, values), cell_rows, cell_bins
 
 
 def tree_rule(task: Task, max_depth: int = MAX_DEPTH) -> Distributions:
-    values = cluster_layout(task.X, task.clusters).values
-    bins, cells = _root_bins(task.X, task.clusters)
+    layout = cluster_layout(task.X, task.clusters)
+    bins, cell_rows, cell_bins = _root_bins(layout, task.taught)
     n_classes = task.counts.shape[1]
     class_weights = 1 / np.maximum(task.counts, 1)
     distributions = np.empty((len(task.asked), n_classes))
@@ -53,8 +58,6 @@ def tree_rule(task: Task, max_depth: int = MAX_DEPTH) -> Distributions:
     # The taught rows come first; `nodes` is the node of each, and -1 once that is a leaf.
     rows, n_taught = np.concatenate([task.taught, task.asked]), len(task.taught)
     nodes, y = task.clusters[rows], task.y[task.taught]
-    cells = cells[task.taught]
-    cell_rows, cell_bins = np.nonzero(cells >= 0)[0], cells[cells >= 0]
     going = np.arange(len(rows))
     for depth in range(max_depth + 1):
         taught, asked = np.split(going, [going.searchsorted(n_taught)])
@@ -80,7 +83,7 @@ def tree_rule(task: Task, max_depth: int = MAX_DEPTH) -> Distributions:
         going = going[child[nodes[going]] >= 0]
         parents = child[nodes[going]]
         right = np.zeros(len(rows), np.intp)
-        right[going] = values[rows[going], columns[parents]] > thresholds[parents]
+        right[going] = layout.values[rows[going], columns[parents]] > thresholds[parents]
         nodes[going] = parents + len(split) * right[going]
         class_weights = np.tile(class_weights[split], (2, 1))
 
@@ -114,9 +117,11 @@ def _best_splits(
 
     best = np.zeros(len(counts))
     np.maximum.at(best, nodes, purity)
-    winners = np.flatnonzero(purity == best[nodes])
-    split, first = np.unique(nodes[winners], return_index=True)
-    cuts = cuts[winners[first]]
+    cuts = cuts[purity == best[nodes]]
+    # Small nodes have many equally good splits; the widest gap is the safest.
+    cuts = cuts[np.argsort(bins.values[cuts] - bins.values[cuts + 1], kind="stable")]
+    split, first = np.unique(bins.nodes[cuts], return_index=True)
+    cuts = cuts[first]
     low, high = bins.values[cuts], bins.values[cuts + 1]
     middle = low / 2 + high / 2
     return split, bins.columns[cuts], np.where(middle < high, middle, low)

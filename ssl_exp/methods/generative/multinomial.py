@@ -13,8 +13,6 @@ SMOOTHING = 0.05
 class Multinomials:
     """One component for each class. Every array of rows has the components first."""
 
-    n_components = 1
-
     def __init__(self, X: Features) -> None:
         entries = sparse.csr_array(X)
         self.signed = np.unique(entries.indices[entries.data < 0])
