@@ -30,7 +30,7 @@ def measure() -> Iterator[Row]:
         first.gigabytes < 2,
     )
     share, skipped = again.wall / first.wall, f"Skipping {RUNS} of {RUNS}" in again.output
-    measured = f"{share:.1%} of the time ({again.wall:.1f} s); {'nothing' if skipped else 'some runs'} recomputed"
+    measured = f"{share:.1%} of the time ({again.wall:.1f} s); all skipped: {skipped}"
     yield Row(
         "the same command again", "the first time", measured, "under 5%", skipped and share < 0.05
     )

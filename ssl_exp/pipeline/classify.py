@@ -117,6 +117,8 @@ def with_solver(estimator: BaseEstimator, n_features: int, n_classes: int) -> Ba
     n_weights = n_features * (1 if n_classes == 2 else n_classes)
     if estimator.l1_ratio:
         estimator.solver = "liblinear" if n_classes == 2 and estimator.l1_ratio == 1 else "saga"
+        # At the usual 1e-4 these two take three times as long, to move one prediction in 2,000.
+        estimator.tol = 1e-3 if estimator.tol == LogisticRegression().tol else estimator.tol
     else:
         estimator.solver = "newton-cholesky" if n_weights <= MOST_WEIGHTS_FOR_NEWTON else "lbfgs"
     return estimator

@@ -14,6 +14,9 @@ from ssl_exp.pipeline.tuning.space import Space, contains, distribution
 if TYPE_CHECKING:
     import optuna
 
+#: With a few dozen trials, Optuna's defaults spend too many of them far from the best so far.
+FEW_TRIALS: Settings = {"n_startup_trials": 6, "multivariate": False}
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -78,7 +81,9 @@ class Studies:
             trials = [_from_optuna(trial) for trial in stored.trials[:n_trials]]
             while len(trials) < n_trials:
                 # A sampler for each trial makes a resumed search equal an uninterrupted one.
-                sampler = optuna.samplers.TPESampler(seed=stage_seed(seed, kind, len(trials)))
+                sampler = optuna.samplers.TPESampler(
+                    seed=stage_seed(seed, kind, len(trials)), **FEW_TRIALS
+                )
                 scratch = optuna.create_study(direction="maximize", sampler=sampler)
                 scratch.add_trials(stored.trials)
                 if not trials:
