@@ -1,8 +1,5 @@
 """task=label through the command line, on tables of 30 columns: its time and its memory."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, Usage, growth, python_command
 
 SMALL, LARGE, N_LABELS = 30_000, 300_000, 500
-MOST_TIMES, MOST_BYTES = 15, 2e9
 
 
 def write_table(path: Path, n_rows: int) -> None:
@@ -38,25 +34,16 @@ def write_table(path: Path, n_rows: int) -> None:
     pd.DataFrame({**columns, "y": target}).to_csv(path, index=False)
 
 
-def label(folder: Path, n_rows: int) -> tuple[float, int]:
-    """The command's CPU seconds and its peak memory in bytes."""
+def label(folder: Path, n_rows: int) -> Usage:
     write_table(folder / f"{n_rows}.csv", n_rows)
     settings = [f"dataset.path={n_rows}.csv", "dataset.target=y", f"output=out{n_rows}"]
-    command = [sys.executable, "-m", "ssl_exp", "task=label", "tracking.uri=mlflow.db", *settings]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit
+    return python_command(folder, "-m", "ssl_exp", "task=label", *settings)
 
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         label(Path(name), 2 * N_LABELS)  # creating the store would flatter the ratio
-        (small, _), (large, peak) = (label(Path(name), n_rows) for n_rows in (SMALL, LARGE))
+        small, large = (label(Path(name), n_rows) for n_rows in (SMALL, LARGE))
     what = f"task=label, {LARGE:,} rows of 30 columns"
-    times = f"{large / small:.1f}x the time ({large:.3g} s against {small:.3g} s)"
-    yield Row(what, f"{SMALL:,} rows", times, f"at most {MOST_TIMES}x", large / small <= MOST_TIMES)
-    yield Row(what, "peak memory", f"{peak / 1e9:.2f} GB", "under 2 GB", peak < MOST_BYTES)
+    yield growth(what, small.cpu, large.cpu)
+    yield Row(what, "peak memory", f"{large.gigabytes:.2f} GB", "under 2 GB", large.gigabytes < 2)

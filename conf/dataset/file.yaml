@@ -6,6 +6,7 @@ positive: null
 drop: null
 text: null
 unlabeled: null
+keep: null
 table: null
 encoding: null
 separator: null

@@ -24,6 +24,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uid|uuid|guid|key)\W*$|^id[\W_]|^(row|index|nr|no\.?|#|unnamed: \d+)$)"
     r"|[a-z]I[dD]$"
 )
+_SERIAL_NAME = re.compile(r"(?i:[\W_](no|nr|num|number|ref|code)\W*$)|[a-z](No|Number|Code)$")
 
 
 def read_column(column: pd.Series, reading: Reading) -> pd.Series:
@@ -31,10 +32,12 @@ def read_column(column: pd.Series, reading: Reading) -> pd.Series:
     return READERS[reading["kind"]](column, **options)  # type: ignore[operator]
 
 
-def judge_columns(cells: pd.DataFrame, text: Collection[str]) -> dict[str, Reading]:
+def judge_columns(
+    cells: pd.DataFrame, text: Collection[str], keep: Collection[str]
+) -> dict[str, Reading]:
     """A reading for each column. The kinds "ID", "constant" and "empty" have no reader."""
     readings = {
-        name: {"kind": "text"} if name in text else _judge(name, column)
+        name: {"kind": "text"} if name in text else _judge(name, column, may_be_id=name not in keep)
         for name, column in cells.items()
     }
     if not any(reading["kind"] in READERS for reading in readings.values()):
@@ -44,12 +47,14 @@ def judge_columns(cells: pd.DataFrame, text: Collection[str]) -> dict[str, Readi
     return readings
 
 
-def _judge(name: str, column: pd.Series) -> Reading:
+def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
     filled = column[column.str.strip() != ""]
     if filled.empty:
         return {"kind": "empty"}
     if (column == column.iloc[0]).all():
         return {"kind": "constant"}
+    if (plain := values.plain_numbers(filled)) is not None and (plain % 1 > 0).any():
+        return {"kind": "number", "unit": ""}
     if len(filled) > JUDGED_ROWS:
         filled = filled.sample(JUDGED_ROWS, random_state=0)
     sample = values.folded(filled)
@@ -60,7 +65,7 @@ def _judge(name: str, column: pd.Series) -> Reading:
     numbers = values.to_numbers(sample, unit=unit)
     if _mostly(sample, numbers.notna()):
         whole = (numbers.dropna() % 1 == 0).all()
-        if whole and _is_numbered_id(name, values.to_numbers(column).dropna()):
+        if may_be_id and whole and _is_numbered_id(name, values.to_numbers(column).dropna()):
             return {"kind": "ID"}
         if not (whole and sample.str.fullmatch("0[0-9]+").any()):  # codes, such as 007
             return {"kind": "number", "unit": unit}
@@ -71,7 +76,8 @@ def _judge(name: str, column: pd.Series) -> Reading:
         return {"kind": "text"}
     rows = column[~column.str.strip().str.lower().isin(values.MISSING)]
     share = 0.5 if _ID_NAME.search(name) else 0.9
-    return {"kind": "ID" if len(rows) > 5 and rows.nunique() > share * len(rows) else "category"}
+    is_id = may_be_id and len(rows) > 5 and rows.nunique() > share * len(rows)
+    return {"kind": "ID" if is_id else "category"}
 
 
 def _mostly(sample: pd.Series, fits: pd.Series) -> bool:
@@ -102,5 +108,6 @@ def _is_numbered_id(name: str, numbers: pd.Series) -> bool:
     low, high = numbers.min(), numbers.max()
     counts_rows = high - low < 1.2 * len(numbers)
     is_unix_time = any(unit * 5e8 < low and high < unit * 3e9 for unit in (1, 1e3))
-    same_digits = low >= 1e7 and np.floor(np.log10(low)) == np.floor(np.log10(high))
-    return bool(counts_rows or (same_digits and not is_unix_time))
+    same_digits = low >= 1e8 and np.floor(np.log10(low)) == np.floor(np.log10(high))
+    is_named = _SERIAL_NAME.search(name) is not None
+    return bool(is_named or counts_rows or (same_digits and not is_unix_time))

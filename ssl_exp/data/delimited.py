@@ -11,7 +11,8 @@ from ssl_exp.data.limits import check_limit
 from ssl_exp.errors import InputError
 
 # Left free to choose, detectors take a few Western accents for Mac Roman or a DOS code page.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "cp949", "gb18030")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 SNIFFED_LINES = 60
 LONGEST_CELL = 2**24
@@ -36,6 +37,15 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             f"The file cannot be read as {encoding} ({error}). "
             "Save it as UTF-8, or name its encoding with dataset.encoding."
         ) from error
+
+
+def describe_guess(text: str, encoding: str) -> list[str]:
+    """A code page can only be guessed, so show the user what came of it."""
+    unusual = None if encoding.lower() in UNICODE else re.search(r"[^\x00-\x7f]+", text)
+    if unusual is None:
+        return []
+    sample = text[max(unusual.start() - 5, 0) : unusual.end() + 5][:40]
+    return [f"If {sample!r} looks wrong, save the file as UTF-8 or pass dataset.encoding."]
 
 
 def read_delimited(text: str, separator: str | None, quoted: bool | None) -> tuple[Grid, str]:
@@ -87,6 +97,7 @@ def _rows(text: str, separator: str, quoting: int = csv.QUOTE_MINIMAL) -> Iterat
     try:
         for row in reader:
             last_line = reader.line_num
+            check_limit("columns", len(row))
             yield row
     except csv.Error as error:
         raise csv.Error(last_line + 1) from error

@@ -37,6 +37,7 @@ def load_file(
     drop: Any = None,
     text: Any = None,
     unlabeled: Any = None,
+    keep: Any = None,
     **form: Any,
 ) -> Table:
     """Read a CSV, TSV, xlsx, Parquet or LIBSVM file, which may be zipped or gzipped.
@@ -52,11 +53,13 @@ def load_file(
         Columns to leave out, and columns of free text.
     unlabeled : str or list of str, optional
         Target values that mean unlabeled. With an empty list, every value is a class.
+    keep : column or list of columns, optional
+        Columns to use although they look like IDs.
     **form
         `table`, `encoding`, `separator`, `quoted`, `header`, `decimal` and `day_first`, for a
         file that can be read in more than one way.
     """
-    return read_file(path, target, positive, drop, text, unlabeled, **form).table
+    return read_file(path, target, positive, drop, text, unlabeled, keep, **form).table
 
 
 def read_file(
@@ -66,6 +69,7 @@ def read_file(
     drop: Any = None,
     text: Any = None,
     unlabeled: Any = None,
+    keep: Any = None,
     **form: Any,
 ) -> UserFile:
     """`load_file`, for callers that also need the rows as typed."""
@@ -83,7 +87,7 @@ def read_file(
     markers = None if unlabeled is None else as_list(unlabeled)
     codes, classes = read_target(sheet.cells[name], positive, markers)
     if not sheet.is_sparse:
-        features, encoder, notes = _features(sheet, name, drop, text, Form(**form))
+        features, encoder, notes = _features(sheet, name, drop, text, keep, Form(**form))
     elif drop or text:
         raise InputError("dataset.drop and dataset.text do not apply to a LIBSVM file.")
     else:
@@ -102,7 +106,7 @@ def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFr
     for name, reading in readings.items():
         features[name] = read_column(sheet.cells[name], reading)
         blanked = sheet.cells[name][features[name].isna()]
-        unread = blanked[~values.is_missing(values.folded(blanked))]
+        unread = blanked[~values.is_missing(values.folded(blanked))] if len(blanked) else blanked
         if len(unread):
             notes.append(
                 f"{name!r}: taken as blank where it is no {reading['kind']}, in {len(unread):,} of "
@@ -116,13 +120,14 @@ def is_labeled_output(names: Iterable[str]) -> bool:
 
 
 def _features(
-    sheet: Sheet, target: str, drop: Any, text: Any, form: Form
+    sheet: Sheet, target: str, drop: Any, text: Any, keep: Any, form: Form
 ) -> tuple[pd.DataFrame, Any, list[str]]:
     names = list(sheet.cells)
     dropped = [find_column(column, names, "dataset.drop") for column in as_list(drop)]
     texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
+    kept = [find_column(column, names, "dataset.keep") for column in as_list(keep)]
     results = [name for name in RESULT_COLUMNS if name != target and is_labeled_output(names)]
-    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped, *results]), texts)
+    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped, *results]), texts, kept)
     kinds = {name: reading["kind"] for name, reading in judged.items()}
     left_out = [f"{name!r} ({kind})" for name, kind in kinds.items() if kind not in READERS]
     left_out += [f"{name!r} (dataset.drop)" for name in dropped]
@@ -133,7 +138,7 @@ def _features(
     if not readings:
         raise InputError(
             f"No column is left to learn from. Left out: {_listed(left_out) or 'none'}. "
-            "Name any column of free text with dataset.text."
+            "Name free text with dataset.text, and a column that is no ID with dataset.keep."
         )
     features, unread = read_features(sheet, readings)
     notes = [
@@ -142,7 +147,8 @@ def _features(
         if (listed := [_described(name, readings[name]) for name in kinds if kinds[name] == kind])
     ]
     if left_out:
-        notes.append(f"Left out: {_listed(left_out)}.")
+        undo = " dataset.keep names any that is no ID." * ("ID" in kinds.values())
+        notes.append(f"Left out: {_listed(left_out)}.{undo}")
     position = None if sheet.header else names.index(target)
     return features, TableEncoder(readings, list(sheet.header or names), position), notes + unread
 

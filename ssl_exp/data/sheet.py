@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_exp.data.delimited import SEPARATORS, decode, read_delimited
+from ssl_exp.data.delimited import SEPARATORS, decode, describe_guess, read_delimited
 from ssl_exp.data.layout import NoRows, cut_table, unique_names
 from ssl_exp.data.libsvm import is_libsvm, read_libsvm
 from ssl_exp.data.parquet import read_parquet
@@ -80,6 +80,7 @@ def read_sheet(
     else:
         text, encoding = decode(content, form.encoding)
         del content
+        notes += [] if form.encoding else describe_guess(text, encoding)
         if is_libsvm(text):
             cells = read_libsvm(text)
             return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)

@@ -109,5 +109,6 @@ def _check_markers(name: str, spelling: dict[str, str]) -> None:
             raise InputError(
                 f"{typed!r} in the target {name!r} is ambiguous beside its other values "
                 f"({_listed(spelling)}). Pass \"dataset.unlabeled='{typed}'\" if it marks "
-                "unlabeled rows, or 'dataset.unlabeled=[]' if it is a class."
+                "unlabeled rows (or name the value that does), or "
+                "'dataset.unlabeled=[]' if all are classes."
             )

@@ -23,6 +23,7 @@ class Answer(NamedTuple):
     picked: str
     digest: str
     new_class: bool
+    has_key: bool
     place: str
 
 
@@ -54,7 +55,8 @@ def read_answers(path: Path, rows: TableRows, asked: Path | None = None) -> list
                 f"may belong to another table; keep the {ROW_KEY} column of the batch."
             )
         label = unescape_cell(line[rows.answer_column]).strip()
-        answers.append(Answer(row, label, picked, digest, bool(line.get(NEW_CLASS)), place))
+        is_new = bool(line.get(NEW_CLASS))
+        answers.append(Answer(row, label, picked, digest, is_new, bool(key), place))
     return answers
 
 

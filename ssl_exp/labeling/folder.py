@@ -84,9 +84,10 @@ class Rounds:
         self._batch_as_read = self._read_batch()
         if self._batch_as_read is not None:
             self.answers.add(read_answers(batch, self.rows))
-        if given is not None and given.resolve() != batch.resolve():
-            self.answers.add(read_answers(given, self.rows, asked=batch))
-        if added := len(self.answers.by_row) - before:
+        for path in self._elsewhere(given):
+            self.answers.add(read_answers(path, self.rows, asked=batch))
+        added = len(self.answers.by_row) - before
+        if added or not all(answer.has_key for answer in self.answers.by_row.values()):
             with writing_to(self.folder):
                 self._keep_copy(stored)
                 write_csv(self.answers.as_frame(self.rows.answer_column), stored)
@@ -113,18 +114,36 @@ class Rounds:
             and not (given and given.resolve() == path.resolve())
         ]
 
+    def keep_edited_labels(self) -> Path | None:
+        """A copy of labeled.csv, if it was saved after the report, which is written last."""
+        labeled, report = self.folder / LABELED, self.folder / REPORT
+        with writing_to(self.folder):
+            written = report.stat().st_mtime_ns if report.exists() else 0
+            edited = labeled.exists() and labeled.stat().st_mtime_ns > written
+            return self._keep_copy(labeled) if edited else None
+
+    def _elsewhere(self, given: Path | None) -> list[Path]:
+        """A batch in an earlier output folder brings the answers of that folder with it."""
+        if given is None or (given.exists() and given.resolve() == (self.folder / BATCH).resolve()):
+            return []
+        beside = given.parent / ANSWERS
+        moved_on = given.parent.resolve() != self.folder.resolve()
+        is_output = given.stem == Path(BATCH).stem and (given.parent / LABELED).exists()
+        return [beside, given] if moved_on and is_output and beside.exists() else [given]
+
     def _read_batch(self) -> bytes | None:
         batch = self.folder / BATCH
         with writing_to(self.folder):
             return batch.read_bytes() if batch.exists() else None
 
-    def _keep_copy(self, path: Path) -> None:
+    def _keep_copy(self, path: Path) -> Path | None:
         """A batch may hold remarks, and answers.csv may get saved over."""
         if not path.exists():
-            return
+            return None
         content, number = path.read_bytes(), 1
         while (copy := self.folder / EARLIER / f"{path.stem}-{number}.csv").exists():
             if copy.read_bytes() == content:
-                return
+                return copy
             number += 1
         write_atomically(copy, content)
+        return copy

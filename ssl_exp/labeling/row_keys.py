@@ -14,18 +14,26 @@ import pandas as pd
 RANDOM, STRATEGY = "random", "strategy"
 _LETTERS = str.maketrans("0123456789abcdef", "bcdfghjklmnpqrst")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?")
+_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ t](\d\d?):(\d\d)(?::\d\d)?)?")
 
 
 def digests(cells: pd.DataFrame) -> list[str]:
-    """One for each row. Column order, case, outer spaces and a number's spelling do not count."""
+    """One for each row. The order of the columns does not count."""
     columns = [cells[name] for name in sorted(cells.columns, key=comparable)]
     rows = zip(*(column.map(comparable) for column in columns), strict=True)
     return [_letters("\x1f".join(row), 12) for row in rows]
 
 
 def comparable(text: str) -> str:
+    """What is left of a cell once a spreadsheet has respelled, rounded or reordered it."""
     text = " ".join(unicodedata.normalize("NFC", text).split()).casefold()
-    return f"{float(text.replace(',', '.')):.12g}" if _NUMBER.fullmatch(text) else text
+    if _NUMBER.fullmatch(text):
+        number = float(text.replace(",", "."))
+        return f"{number:.15g}" if number.is_integer() else f"{number:.6g}"
+    if date := _DATE.fullmatch(text):
+        parts = sorted(int(part) % 100 for part in date.group(1, 2, 3))
+        return f"{parts} {int(date[4] or 0)}:{int(date[5] or 0)}"
+    return text
 
 
 def row_key(digest: str, number: int, picked: str) -> str:

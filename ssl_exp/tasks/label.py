@@ -68,6 +68,8 @@ def main(request: Request) -> pd.DataFrame:
             params=params,
             model=run_id if has_model else None,
         )
+        if copy := rounds.keep_edited_labels():
+            console.say(f"Edits to {files.LABELED} are not read; your version is kept as {copy}.")
         with files.writing_to(folder):
             labeled = with_results(file.sheet.cells, outcome.results, file.target)
             write_csv(labeled, folder / files.LABELED)

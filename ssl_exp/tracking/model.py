@@ -50,17 +50,6 @@ from ssl_exp.tracking.model import _load_pyfunc
 '''
 
 
-def save_model(
-    folder: Path,
-    encoder: BaseEstimator,
-    classifier: BaseEstimator,
-    classes: tuple[str, ...],
-    example: Any = None,
-) -> bool:
-    """`save_predictor` for a run's parts. No `example` is stored: it would be the user's data."""
-    return save_predictor(folder, Predictor(encoder, classifier, classes))
-
-
 def save_predictor(folder: Path, predictor: Predictor) -> bool:
     """Write an MLflow model into `folder`; False, with a warning, if skops cannot save it."""
     import mlflow.pyfunc

@@ -120,3 +120,7 @@ def test_the_state_that_the_first_models_stored_keeps_its_meaning():
     raw = pd.DataFrame({"x": ["1.002 kg", "", "1000"], "c": ["007", " New  York", "Q"]})
     expected = [[2 * np.arcsinh(1), 0, 1, 0, 1], [0, 1, 0, 1, 0], [0, 0, 0, 0, 0.5]]
     np.testing.assert_allclose(encoder.transform(raw), expected)
+
+
+def test_a_column_that_looks_like_an_id_can_be_kept(path):
+    assert read_file(path, "y", keep="number").table.features["number"].max() == N

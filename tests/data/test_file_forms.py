@@ -241,3 +241,9 @@ def test_public_files_need_only_path_and_target(
     assert table.features.shape == (n_rows, n_columns)
     assert table.classes[-1] == last_class
     assert (table.codes >= 0).all()
+
+
+def test_a_guessed_code_page_is_shown_and_can_be_corrected(saved):
+    path = saved(CLEAN.replace("São Paulo", "Plzeň").encode("cp1250"))
+    assert "dataset.encoding" in load_file(path, "y").notes[1]
+    assert load_file(path, "y", encoding="cp1250").features["city"][1] == "plzeň"

@@ -8,6 +8,7 @@ from ssl_exp.data.file import read_file
 from ssl_exp.errors import InputError
 from ssl_exp.labeling.answers import Answers
 from ssl_exp.labeling.folder import Rounds
+from ssl_exp.labeling.row_keys import comparable
 from ssl_exp.labeling.rows import TableRows
 
 TABLE = pd.DataFrame(
@@ -206,3 +207,26 @@ def test_the_first_releases_answers_file_is_still_read(desk):
     )
     assert desk.codes() == BOTH
     assert list(np.flatnonzero(desk.labels.queried)) == [5]
+
+
+def test_a_new_output_folder_inherits_the_answers_beside_the_batch(desk, tmp_path):
+    desk.fill("sí", "", "")
+    desk.ask(7)
+    desk.fill("no")
+    (desk.out / "labeled.csv").touch()
+    desk.out = tmp_path / "next"
+    assert desk.codes(desk.batch) == BOTH
+
+
+@pytest.mark.parametrize(
+    ("spellings", "kept"),
+    [
+        (["007", "7,0", " 7"], "7"),
+        (["123456789", "123456789.0"], "123456789"),
+        (["0.12345678901234", "0,123456789"], "0.123457"),
+        (["2024-06-16", "6/16/24", "16.06.2024"], "[6, 16, 24] 0:0"),
+        (["2024-06-16 09:05:33", "16/06/2024 9:05"], "[6, 16, 24] 9:5"),
+    ],
+)
+def test_what_a_key_keeps_of_a_cell_never_changes(spellings, kept):
+    assert set(map(comparable, spellings)) == {kept}

@@ -105,7 +105,9 @@ def test_users_text_stays_text_and_their_columns_are_kept():
     assert "@&lt;script&gt;" in page and "<script>" not in page and "<b>y" not in page
     batch = typed("out/to_label.csv").assign(**{"'=<b>y": "'@<script>"})
     batch.to_csv("out/to_label.csv", index=False)
+    Path("out/labeled.csv").write_text("typed in the wrong file")
     assert ssl_exp.run(*arguments)["n_labeled"][0] == 110
+    assert Path("out/earlier/labeled-1.csv").read_text() == "typed in the wrong file"
 
 
 def test_rows_that_a_method_cannot_reach_are_abstentions():
