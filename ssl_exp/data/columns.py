@@ -67,7 +67,7 @@ def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
         whole = (numbers.dropna() % 1 == 0).all()
         if may_be_id and whole and _is_numbered_id(name, values.to_numbers(column).dropna()):
             return {"kind": "ID"}
-        if not (whole and sample.str.fullmatch("0[0-9]+").any()):  # codes, such as 007
+        if not (whole and _is_code(name, sample[numbers.notna()])):
             return {"kind": "number", "unit": unit}
     elif _mostly(sample, values.looks_like_date(sample)):
         if _mostly(sample, values.to_dates(sample).notna()):
@@ -96,6 +96,12 @@ def _unit(sample: pd.Series) -> str:
     with_unit = sample[sample.str.fullmatch(r"[-+]?[0-9][0-9.,]* ?[a-z°][a-z°/]{0,5}")]
     units = with_unit.str.replace(r"^[-+0-9., ]+", "", regex=True)
     return str(units.iloc[0]) if len(units) > len(sample) / 2 and units.nunique() == 1 else ""
+
+
+def _is_code(name: str, sample: pd.Series) -> bool:
+    """Whole numbers that name things: store_id, or 007 beside 340."""
+    padded = sample.str.len().nunique() == 1 and sample.str.fullmatch("0[0-9]+").mean() >= 0.02
+    return bool(padded or _ID_NAME.search(name))
 
 
 def _is_numbered_id(name: str, numbers: pd.Series) -> bool:

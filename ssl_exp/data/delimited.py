@@ -10,9 +10,9 @@ from ssl_exp.data.grid import Grid, to_grid
 from ssl_exp.data.limits import check_limit
 from ssl_exp.errors import InputError
 
-# Left free to choose, detectors take a few Western accents for Mac Roman or a DOS code page.
+# Given more choice, detectors take a few Western accents for Mac Roman or Cyrillic.
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "cp949", "gb18030")
+ENCODINGS = (*UNICODE, "cp1252")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 SNIFFED_LINES = 60
 LONGEST_CELL = 2**24

@@ -35,6 +35,7 @@ def cut_table(
         header = True
     else:
         top = _first_full_row(filled, lengths)
+        top += header is not False and _starts_with_group_names(cells[top:], filled[top:])
     notes = [f"Skipped {_rows(top)} above the table."] if top else []
     if n_empty := int((~used[cells.index[top] : cells.index[-1]]).sum()):
         notes.append(f"Skipped {_rows(n_empty)} with no value.")
@@ -125,10 +126,9 @@ def _first_full_row(filled: pd.DataFrame, lengths: np.ndarray) -> int:
     return int((~lone & (lengths > np.median(lengths) / 2)).argmax())
 
 
-def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
+def _votes(cells: pd.DataFrame) -> tuple[int, int]:
+    """In how many columns the first cell looks like a name, and in how many like data."""
     sample = cells.iloc[:500, :200]
-    if sample.shape[1] > 2 and list(sample.iloc[0]) == [str(name) for name in sample.columns]:
-        return True  # pandas writes positions as names
     like_names = like_data = 0
     for _, column in sample.items():
         text = folded(column)
@@ -140,6 +140,21 @@ def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
             like_data += 1
         elif is_value[1:].mean() > 0.9:
             like_names += 1
+    return like_names, like_data
+
+
+def _starts_with_group_names(cells: pd.DataFrame, filled: pd.DataFrame) -> bool:
+    """A row with gaps stands above a header."""
+    if len(cells) < 3 or filled.iloc[0].sum() >= filled.iloc[1].sum():
+        return False
+    like_names, like_data = _votes(cells[1:])
+    return like_names > 0 and like_data == 0
+
+
+def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
+    if cells.shape[1] > 2 and list(cells.iloc[0]) == [str(name) for name in cells.columns]:
+        return True  # pandas writes positions as names
+    like_names, like_data = _votes(cells)
     if (
         like_names > like_data
         or position is None

@@ -124,3 +124,11 @@ def test_the_state_that_the_first_models_stored_keeps_its_meaning():
 
 def test_a_column_that_looks_like_an_id_can_be_kept(path):
     assert read_file(path, "y", keep="number").table.features["number"].max() == N
+
+
+def test_codes_are_categories_but_one_leading_zero_makes_no_code(tmp_path):
+    calls = ["05", *map(str, np.arange(59) % 20)]
+    frame = pd.DataFrame({"store_id": np.arange(60) % 7, "calls": calls, "y": ["a", "b"] * 30})
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    readings = read_file(tmp_path / "table.csv", "y").table.encoder.readings
+    assert [reading["kind"] for reading in readings.values()] == ["category", "number"]

@@ -115,7 +115,9 @@ def test_every_form_gives_the_clean_table(saved, form):
     assert_is_the_clean_table(table)
 
 
-@pytest.mark.parametrize("text", [CLEAN, BODY, "Clients\n" + BODY, "0,1,2,3,4\n" + BODY])
+@pytest.mark.parametrize(
+    "text", [CLEAN, BODY, "Clients\n" + BODY, "Person,,Place,,\n" + CLEAN, "0,1,2,3,4\n" + BODY]
+)
 @pytest.mark.parametrize("position", [4, -1])
 def test_a_target_by_position_finds_out_whether_there_is_a_header(saved, text, position):
     assert_is_the_clean_table(load_file(saved(text), position))
