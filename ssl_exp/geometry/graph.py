@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ssl_exp.arrays import Features, Mask, Rows
 from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.geometry.rows import NARROW, as_table, squared_norms
 from ssl_exp.memo import shared
 
 #: A symmetric CSR array of shape (n_rows, n_rows) with positive weights and no loops.
@@ -16,6 +17,19 @@ Graph: TypeAlias = Any
 
 #: A row's farthest listed neighbor has the weight exp(-DECAY), so no weight is ever tiny.
 DECAY = 4.0
+
+
+def graph_coordinates(X: Features) -> Features:
+    """Wide sparse rows, such as texts, as directions; other rows as they are.
+
+    By distance, an empty or short text would be everyone's nearest neighbor. Empty rows get a
+    direction of their own, in an added column.
+    """
+    if not sparse.issparse(X) or X.shape[1] <= NARROW:
+        return X
+    lengths = np.sqrt(squared_norms(as_table(X)))
+    directions = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1.0)) @ X
+    return sparse.hstack([directions, sparse.csr_array((lengths == 0)[:, None])], format="csr")
 
 
 @shared

@@ -1,12 +1,20 @@
 """What the methods on a neighbor graph have in common."""
 
 from abc import abstractmethod
-from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from ssl_exp.arrays import Codes, Distributions, Features
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.graph import Graph, knn_graph
+from ssl_exp.geometry.graph import Graph, graph_coordinates, knn_graph
 from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.methods.settings import check_number
+
+
+def check_switch(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
 
 
 class GraphClassifier(TransductiveClassifier):
@@ -18,8 +26,7 @@ class GraphClassifier(TransductiveClassifier):
         self.k = k
 
     def check_params(self) -> None:
-        if isinstance(self.k, bool) or not isinstance(self.k, Integral) or self.k < 1:
-            raise InputError(f"k must be a whole number of neighbors from 1 up, not {self.k!r}.")
+        check_number("k", self.k, whole=True, at_least=1)
 
     @abstractmethod
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
@@ -27,3 +34,6 @@ class GraphClassifier(TransductiveClassifier):
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
         return self._infer_on_graph(knn_graph(X, self.k), y)
+
+    def _validated(self, X: ArrayLike, reset: bool) -> Features:
+        return graph_coordinates(super()._validated(X, reset))

@@ -6,7 +6,8 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import Graph
 from ssl_exp.geometry.propagation import harmonic_solution
-from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.graph_base import GraphClassifier, check_switch
+from ssl_exp.methods.settings import check_choice
 
 
 class HarmonicFunction(GraphClassifier):
@@ -16,7 +17,7 @@ class HarmonicFunction(GraphClassifier):
     ----------
     k : int, default=10
         The number of neighbors that each row is joined to.
-    class_mass : bool, default=True
+    class_mass : bool, default=False
         Rescale each class so that its total over the unlabeled rows follows `class_shares_`.
     unreached : {"abstain", "positive"}, default="abstain"
         What becomes of rows that no label reaches. "positive" gives them the second of two
@@ -24,17 +25,15 @@ class HarmonicFunction(GraphClassifier):
         those rows first.
     """
 
-    def __init__(self, k: int = 10, class_mass: bool = True, unreached: str = "abstain") -> None:
+    def __init__(self, k: int = 10, class_mass: bool = False, unreached: str = "abstain") -> None:
         self.k = k
         self.class_mass = class_mass
         self.unreached = unreached
 
     def check_params(self) -> None:
         super().check_params()
-        if not isinstance(self.class_mass, bool | np.bool_):
-            raise InputError(f"class_mass must be true or false, not {self.class_mass!r}.")
-        if self.unreached not in ("abstain", "positive"):
-            raise InputError(f"unreached must be 'abstain' or 'positive', not {self.unreached!r}.")
+        check_switch("class_mass", self.class_mass)
+        check_choice("unreached", self.unreached, ("abstain", "positive"))
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         if self.unreached == "positive" and len(self.classes_) > 2:

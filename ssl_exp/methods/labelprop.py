@@ -1,7 +1,7 @@
 """Label propagation (Zhu and Ghahramani, 2002)."""
 
 from ssl_exp.arrays import Codes, Distributions
-from ssl_exp.geometry.graph import Graph, degrees, rescaled
+from ssl_exp.geometry.graph import Graph
 from ssl_exp.geometry.propagation import harmonic_solution
 from ssl_exp.methods.graph_base import GraphClassifier
 
@@ -9,8 +9,8 @@ from ssl_exp.methods.graph_base import GraphClassifier
 class LabelPropagation(GraphClassifier):
     """Pass labels along a neighbor graph, holding the observed ones fixed, until nothing changes.
 
-    Each row shares out its classes among its neighbors, so a row with many edges counts for less
-    on each. The limit is solved for directly. Rows that no label reaches are abstentions.
+    The limit is the graph's harmonic function, which is solved for directly. Rows that no label
+    reaches are abstentions.
 
     Parameters
     ----------
@@ -19,5 +19,4 @@ class LabelPropagation(GraphClassifier):
     """
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
-        # Normalizing the columns and then the rows gives the random walk of this symmetric graph.
-        return harmonic_solution(rescaled(graph, 1 / degrees(graph)), y, len(self.classes_))
+        return harmonic_solution(graph, y, len(self.classes_))

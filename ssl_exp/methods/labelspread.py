@@ -1,14 +1,12 @@
 """Learning with local and global consistency (Zhou, Bousquet, Lal, Weston and Schölkopf, 2004)."""
 
-from numbers import Real
-
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions
-from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import Graph, degrees, reached, rescaled
 from ssl_exp.geometry.propagation import one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.settings import check_number
 
 TOLERANCE = 1e-9
 #: Scores below this share of the largest are too near the solver's error to be trusted.
@@ -35,8 +33,7 @@ class LabelSpreading(GraphClassifier):
 
     def check_params(self) -> None:
         super().check_params()
-        if not isinstance(self.alpha, Real) or not 0 < self.alpha < 1:
-            raise InputError(f"alpha must be a number above 0 and below 1, not {self.alpha!r}.")
+        check_number("alpha", self.alpha, above=0, below=1)
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         """Scores fall exponentially with the distance from the labels, below any fixed precision.

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import softmax
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows
 from ssl_exp.geometry.graph import Graph, components, degrees, rescaled
 from ssl_exp.geometry.propagation import labels_in_reach, one_hot, solve_diffusion
-from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.graph_base import GraphClassifier, check_switch
 
 
 class PoissonLearning(GraphClassifier):
@@ -20,7 +20,18 @@ class PoissonLearning(GraphClassifier):
     ----------
     k : int, default=10
         The number of neighbors that each row is joined to.
+    match_shares : bool, default=True
+        Shift each class's potential so that it is positive on that class's share of the rows.
+        Otherwise its mean is 0, as in the paper, and a rare class gets far too many rows.
     """
+
+    def __init__(self, k: int = 10, match_shares: bool = True) -> None:
+        self.k = k
+        self.match_shares = match_shares
+
+    def check_params(self) -> None:
+        super().check_params()
+        check_switch("match_shares", self.match_shares)
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         counts = labels_in_reach(graph, y, len(self.classes_))
@@ -28,17 +39,19 @@ class PoissonLearning(GraphClassifier):
         rows = np.flatnonzero(weights.sum(axis=1) > 1)
         if not len(rows):
             return weights
-        shares = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
-        potentials = _potentials(graph[rows][:, rows], y[rows], shares)
-        # Queries distort the labels' class shares; this is the paper's correction for that.
-        labeled_shares = np.bincount(y[y != UNLABELED]) / np.count_nonzero(y != UNLABELED)
-        potentials *= self.class_shares_ / labeled_shares
-
-        component = np.unique(components(graph)[rows], return_inverse=True)[1]
+        counts, component = counts[rows], np.unique(components(graph)[rows], return_inverse=True)[1]
+        potentials = _potentials(graph[rows][:, rows], y[rows], _shares(counts))
         size = np.bincount(component, np.abs(potentials).max(axis=1)) / np.bincount(component)
         logits = 2 * potentials / size[component, None]
-        weights[rows] = softmax(np.where(shares > 0, logits, -np.inf), axis=1)
+        if self.match_shares:
+            without_queries = counts * self.class_shares_ / np.bincount(y[y != UNLABELED])
+            logits -= _upper_quantiles(logits, component, _shares(without_queries))
+        weights[rows] = softmax(np.where(counts > 0, logits, -np.inf), axis=1)
         return weights
+
+
+def _shares(counts: Distributions) -> Distributions:
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
 def _potentials(graph: Graph, y: Codes, shares: Distributions) -> Distributions:
@@ -46,5 +59,18 @@ def _potentials(graph: Graph, y: Codes, shares: Distributions) -> Distributions:
     sources = (one_hot(y, shares.shape[1]) - shares) * (y != UNLABELED)[:, None]
     scale = degrees(graph)[:, None] ** -0.5
     # The classes' potentials sum to 0, so the first follows from the others.
-    rest = scale * solve_diffusion(rescaled(graph, scale[:, 0]), scale * sources[:, 1:], 1e-5)
+    rest = scale * solve_diffusion(rescaled(graph, scale[:, 0]), scale * sources[:, 1:], 1e-4)
     return np.column_stack([-rest.sum(axis=1), rest])
+
+
+def _upper_quantiles(
+    values: Distributions, component: Rows, shares: Distributions
+) -> Distributions:
+    """For each row and class, the level that `shares` of its component's values lie above."""
+    order = np.column_stack([np.lexsort((column, component)) for column in values.T])
+    ascending = np.take_along_axis(values, order, axis=0)
+    sizes = np.bincount(component)
+    size, end = sizes[component, None], np.cumsum(sizes)[component, None]
+    lowest_above = end - np.clip(np.rint(shares * size).astype(np.intp), 1, size - 1)
+    classes = np.arange(values.shape[1])
+    return (ascending[lowest_above - 1, classes] + ascending[lowest_above, classes]) / 2

@@ -27,18 +27,18 @@ def closed_form_harmonic(W, Y):
     return np.linalg.solve(laplacian[25:, 25:], W[25:, :25] @ Y[:25])
 
 
-def test_label_propagation_is_the_limit_of_the_published_iteration(problem):
+def test_label_propagation_is_the_limit_of_its_iteration(problem):
     X, y, Y, W = problem
-    transition, F = W / W.sum(axis=0), np.full(Y.shape, 1 / Y.shape[1])
+    transition, F = normalized(W), np.full(Y.shape, 1 / Y.shape[1])
     for _ in range(2000):
-        F = normalized(transition @ F)
+        F = transition @ F
         F[:25] = Y[:25]
     np.testing.assert_allclose(LabelPropagation().fit(X, y).label_distributions_, F, atol=1e-5)
 
 
 def test_harmonic_equals_the_closed_form(problem):
     X, y, Y, W = problem
-    found = HarmonicFunction(class_mass=False).fit(X, y).label_distributions_
+    found = HarmonicFunction().fit(X, y).label_distributions_
     np.testing.assert_allclose(found[25:], closed_form_harmonic(W, Y), atol=1e-5)
 
 
@@ -47,7 +47,7 @@ def test_class_mass_follows_the_labels_that_were_not_queried(problem):
     queried = (np.arange(150) >= 15) & (y != -1)
     F = closed_form_harmonic(W, Y)
     expected = normalized(F / F.sum(axis=0) * Y[:15].mean(axis=0))
-    found = HarmonicFunction().fit(X, y, queried).label_distributions_
+    found = HarmonicFunction(class_mass=True).fit(X, y, queried).label_distributions_
     np.testing.assert_allclose(found[25:], expected, atol=1e-5)
 
 
@@ -73,18 +73,27 @@ def test_poisson_equals_the_closed_form(problem):
     sources = (Y - Y[:25].mean(axis=0)) * (y != -1)[:, None]
     u = np.linalg.pinv(np.diag(degrees) - W) @ sources
     u -= np.average(u, axis=0, weights=degrees)
-    model = PoissonLearning().fit(X, y)
+    model = PoissonLearning(match_shares=False).fit(X, y)
     np.testing.assert_array_equal(model.transduction_[25:], u[25:].argmax(axis=1))
     logits = np.log(model.label_distributions_[25:])
     logits -= logits.mean(axis=1, keepdims=True)
     np.testing.assert_allclose(logits / logits.std(), u[25:] / u[25:].std(), atol=1e-2)
 
 
-def test_poisson_is_far_ahead_of_the_plain_harmonic_function_with_one_label_a_class():
+def test_poisson_keeps_the_shares_of_the_labels_that_were_not_queried():
+    X, y = make_blobs([450, 50], 3, cluster_std=5, random_state=0)
+    sampled = np.r_[np.flatnonzero(y == 0)[:18], np.flatnonzero(y == 1)[:2]]
+    queried = np.isin(np.arange(500), np.flatnonzero(y == 1)[2:20])
+    y[~queried & ~np.isin(np.arange(500), sampled)] = -1
+    found = PoissonLearning().fit(X, y, queried).transduction_
+    assert found.mean() == pytest.approx(0.1, abs=0.015)
+
+
+def test_poisson_is_ahead_of_the_harmonic_function_with_one_label_a_class():
     X, truth = load_digits(return_X_y=True)
     y = np.where(np.arange(len(X)) < 10, truth, -1)
     poisson = np.mean(PoissonLearning().fit(X, y).transduction_ == truth)
-    harmonic = np.mean(HarmonicFunction(class_mass=False).fit(X, y).transduction_ == truth)
+    harmonic = np.mean(HarmonicFunction().fit(X, y).transduction_ == truth)
     assert poisson > max(0.8, harmonic + 0.05)
 
 
@@ -117,12 +126,22 @@ def test_unreached_rows_can_be_called_positive_and_are_still_queried_first(islan
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_wide_sparse_rows_give_the_dense_result(method, problem):
+def test_wide_sparse_rows_are_compared_by_direction(method, problem):
     X, y, _, _ = problem
     wide = sparse.csr_matrix(np.pad(X, ((0, 0), (0, 500))))
+    X = X / np.linalg.norm(X, axis=1, keepdims=True)
     dense, found = method().fit(X, y), method().fit(wide, y)
     np.testing.assert_allclose(found.label_distributions_, dense.label_distributions_, atol=1e-4)
     np.testing.assert_allclose(found.predict_proba(wide), dense.predict_proba(X), atol=1e-4)
+
+
+def test_empty_texts_are_not_the_neighbors_of_all_others():
+    rng, topic = np.random.default_rng(0), np.arange(300) % 2
+    X = (rng.random((300, 400)) < 0.05) * (np.arange(400) % 2 == topic[:, None])
+    X[:30:2] = False
+    model = LabelPropagation().fit(sparse.csr_array(X), np.where(np.arange(300) < 40, topic, -1))
+    np.testing.assert_array_equal(model.transduction_, topic)
+    np.testing.assert_array_equal(model.predict(sparse.csr_array(X)), topic)
 
 
 @pytest.mark.parametrize(
