@@ -11,7 +11,7 @@ from sklearn.datasets import make_classification
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.harness import Row, cpu_seconds, faster, training_rows
+from benchmarks.harness import Row, cpu_seconds, faster, growth, training_rows
 from ssl_exp.arrays import Codes, Features
 from ssl_exp.data.bank import load_bank
 from ssl_exp.geometry.density import dbscan_clusters, noise_flags
@@ -55,18 +55,13 @@ def _silhouette(data: str, X: Features, labels: Codes) -> Row:
     return row._replace(met=row.met and error < 1e-4 and megabytes < 200)
 
 
-def _growth(what: str, small: float, large: float, note: str) -> Row:
-    measured = f"{large / small:.1f}x the time ({large:.3g} s against {small:.3g} s); {note}"
-    return Row(what, "itself at 30,000", measured, "at most 15x", large <= 15 * small)
-
-
 def _neighbors_at_scale(data: str, X: Features) -> Row:
     small = cpu_seconds(lambda: nearest_neighbors(X[:SMALL], 10), 2)
     (distances, found), large = _once(lambda: nearest_neighbors(X, 10))
     least, true = (part[:, 1:] for part in NearestNeighbors().fit(X).kneighbors(X[:500], 11))
     recall = (found[:500, :, None] == true[:, None]).any(axis=1).mean()
     note = f"recall {recall:.3f}, distances {np.mean(distances[:500] / least) - 1:.2%} too long"
-    return _growth(f"10 neighbors, 300,000 x 30, {data}", small, large, note)
+    return growth(f"10 neighbors, 300,000 x 30, {data}", small, large, note)
 
 
 def measure() -> Iterator[Row]:
@@ -83,4 +78,4 @@ def measure() -> Iterator[Row]:
     small = cpu_seconds(lambda: mean_silhouette(X[:SMALL], y[:SMALL]), 2)
     (rows, values), large = _once(lambda: sampled_silhouettes(X, y))
     note = f"standard error {values.std() / np.sqrt(len(rows)):.0e}"
-    yield _growth("sampled silhouette, 300,000 x 30", small, large, note)
+    yield growth("sampled silhouette, 300,000 x 30", small, large, note)

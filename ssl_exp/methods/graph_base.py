@@ -2,19 +2,12 @@
 
 from abc import abstractmethod
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ssl_exp.arrays import Codes, Distributions, Features
-from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import Graph, graph_coordinates, knn_graph
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.settings import check_number
-
-
-def check_switch(name: str, value: object) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be true or false, not {value!r}.")
 
 
 class GraphClassifier(TransductiveClassifier):

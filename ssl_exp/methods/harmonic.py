@@ -6,8 +6,8 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import Graph
 from ssl_exp.geometry.propagation import harmonic_solution
-from ssl_exp.methods.graph_base import GraphClassifier, check_switch
-from ssl_exp.methods.settings import check_choice
+from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.settings import check_choice, check_flag
 
 
 class HarmonicFunction(GraphClassifier):
@@ -32,7 +32,7 @@ class HarmonicFunction(GraphClassifier):
 
     def check_params(self) -> None:
         super().check_params()
-        check_switch("class_mass", self.class_mass)
+        check_flag("class_mass", self.class_mass)
         check_choice("unreached", self.unreached, ("abstain", "positive"))
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:

@@ -6,7 +6,8 @@ from scipy.special import softmax
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows
 from ssl_exp.geometry.graph import Graph, components, degrees, rescaled
 from ssl_exp.geometry.propagation import labels_in_reach, one_hot, solve_diffusion
-from ssl_exp.methods.graph_base import GraphClassifier, check_switch
+from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.settings import check_flag
 
 
 class PoissonLearning(GraphClassifier):
@@ -31,7 +32,7 @@ class PoissonLearning(GraphClassifier):
 
     def check_params(self) -> None:
         super().check_params()
-        check_switch("match_shares", self.match_shares)
+        check_flag("match_shares", self.match_shares)
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         counts = labels_in_reach(graph, y, len(self.classes_))
