@@ -40,9 +40,13 @@ def nearest_of_pairs(query: Rows, distances: Scores, indices: Rows, k: int) -> N
 def pair_distances(A: Features, rows_of_a: Rows, B: Features, rows_of_b: Rows) -> Scores:
     """The distance of each pair of rows, from their difference and so without cancellation."""
     width = 1 + A.nnz // A.shape[0] + B.nnz // B.shape[0] if sparse.issparse(A) else A.shape[1]
-    parts = blocks(len(rows_of_a), width, 2**17)
-    squared = [squared_norms(A[rows_of_a[part]] - B[rows_of_b[part]]) for part in parts]
-    return np.sqrt(np.concatenate(squared))
+    parts = blocks(len(rows_of_a), width, 2**15)
+    squared = np.empty(len(rows_of_a))
+    for part in parts:
+        difference = A[rows_of_a[part]]
+        difference -= B[rows_of_b[part]]
+        squared[part] = squared_norms(difference)
+    return np.sqrt(squared)
 
 
 def search_tree(X: NDArray[np.float64], queries: NDArray[np.float64], k: int) -> Neighbors:
@@ -111,7 +115,8 @@ def _factors(X: Features, queries: Features) -> tuple[Features, Features, Scores
     dtype: type = np.float64
     if not sparse.issparse(X):
         center, scale = unit_frame(X)
-        X, queries = (X - center) / scale, (queries - center) / scale
+        framed = (X - center) / scale
+        X, queries = framed, framed if queries is X else (queries - center) / scale
         dtype = np.float32 if np.abs(queries).max() < 1e12 else np.float64
     limits = np.finfo(dtype)
     rounding = float(limits.eps * np.sqrt(X.shape[1] + 2))

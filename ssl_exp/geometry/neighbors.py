@@ -91,7 +91,7 @@ def _with_copies(found: Neighbors, first: Rows, group: Rows, k: int) -> Neighbor
 
 
 def _search(X: Features, queries: Features, k: int) -> Neighbors:
-    if sparse.issparse(X) or min(len(X), len(queries)) < 1000:
+    if sparse.issparse(X) or len(X) < 2000 or len(queries) < 1000:
         return search_all_pairs(X, queries, k)
     n_rows, n_columns = X.shape
     exact = n_rows <= EXACT_UP_TO or n_rows * len(queries) <= EXACT_UP_TO**2

@@ -11,9 +11,9 @@ from ssl_exp.geometry.neighbors import nearest_neighbors
 from ssl_exp.memo import Memory
 
 TABLES = {
-    "plane": lambda rng: rng.normal(size=(1200, 2)),
+    "plane": lambda rng: rng.normal(size=(2100, 2)),
     "wide": lambda rng: rng.normal(size=(1100, 40)),
-    "lattice": lambda rng: rng.integers(40, size=(2000, 2)).astype(float),
+    "lattice": lambda rng: rng.integers(70, size=(3000, 2)).astype(float),
     "binary": lambda rng: rng.integers(2, size=(400, 12)).astype(float),
     "mostly_copies": lambda rng: rng.integers(2, size=(200, 2)).astype(float),
     "all_copies": lambda rng: np.ones((40, 3)),
