@@ -6,4 +6,4 @@ defaults:
 
 hints:
   diverse:
-    rounds: 10
+    rounds: 5

@@ -10,17 +10,32 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_exp.arrays import UNLABELED, Distributions, Features
 from ssl_exp.errors import InputError
-from ssl_exp.methods.auto.decision import decide, f1_thresholds, nearness
-from ssl_exp.methods.auto.sampling import as_seed, at_most, in_blocks
-from ssl_exp.methods.auto.student import Student
-from ssl_exp.methods.auto.supervised import learn, representative
+from ssl_exp.methods.auto.decision import decide, nearness
+from ssl_exp.methods.auto.model import Model, made_credible
+from ssl_exp.methods.auto.sampling import as_seed
+from ssl_exp.methods.auto.supervised import learn
 from ssl_exp.methods.labels import encode_labels
-
-MOST_INFERRED_ROWS = 8000
 
 
 class AutoClassifier(ClassifierMixin, BaseEstimator):
-    """A committee weighted and calibrated on held-out labels, with thresholds for the best F1."""
+    """A committee weighted and calibrated on held-out labels, with thresholds for the best F1.
+
+    With two classes, the F1 is that of the second one in sorted order; with more, the macro mean.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    thresholds_ : ndarray of shape (n_classes,)
+        `predict` gives the class whose probability is the largest multiple of its threshold.
+    uncertainty_ : ndarray of shape (n_rows,)
+        Nearness of each training row to that decision, from 0 (a labeled row) to 1.
+    explanation_ : str
+        What was chosen, and why.
+    """
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
@@ -32,46 +47,58 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         queried: ArrayLike | None = None,
         inferred: ArrayLike | None = None,
     ) -> Self:
+        """Learn from the labels; unlabeled rows set the columns' scales and the thresholds.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+        y : array-like of shape (n_rows,)
+            -1, NaN or None for an unlabeled row.
+        queried : boolean array-like of shape (n_rows,), optional
+            Labels that a query chose. They are trained on, but weigh and calibrate nothing.
+        inferred : array-like of shape (n_rows, n_classes), optional
+            A semi-supervised method's `label_distributions_`, with zero rows where it abstains.
+        """
         if y is None:
             raise InputError("AutoClassifier requires y to be passed, but the target y is None")
         features = self._validated(X, reset=True)
         self.classes_, codes = encode_labels(y)
         chosen = np.zeros(len(codes), bool) if queried is None else np.asarray(queried, bool)
         check_consistent_length(features, codes, chosen)
-        seed = as_seed(self.random_state)
+        told = None if inferred is None else self._distributions(inferred, len(codes))
 
+        seed = as_seed(self.random_state)
         lesson = learn(features, codes, chosen, seed)
-        self.supervised_, self.student_ = lesson.model, None
-        probabilities = lesson.model.calibrated(lesson.average)
-        if inferred is not None:
-            inferred = np.asarray(inferred, float)
-            rows = np.flatnonzero((codes == UNLABELED) & inferred.any(axis=1))
-            if len(rows):
-                sample = at_most(rows, MOST_INFERRED_ROWS, seed)
-                Z = lesson.model.committee.scaling.ranged(features[sample])
-                self.student_ = Student.fit(Z, probabilities[sample], inferred[sample], seed)
-                probabilities[rows] = inferred[rows]
-        population = probabilities[representative(codes, chosen, lesson.held_out)]
-        self.thresholds_ = f1_thresholds(population)
+        if told is not None:
+            told = made_credible(told, codes, lesson, seed)
+        self.model_, probabilities = Model.fit(features, codes, lesson, told, seed)
+        self.thresholds_ = self.model_.thresholds
         self.uncertainty_ = nearness(probabilities, self.thresholds_) * (codes == UNLABELED)
-        self.explanation_ = f"The classifier is {lesson.model.describe()}."
+        self.explanation_ = self.model_.describe(len(lesson.held_out))
         return self
 
     def predict_proba(self, X: ArrayLike) -> Distributions:
         """Calibrated class probabilities, of shape (n_rows, n_classes)."""
         check_is_fitted(self)
-        return in_blocks(self._probabilities, self._validated(X, reset=False))
+        return self.model_.predict_proba(self._validated(X, reset=False))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class that stands highest over its threshold, which need not be the likeliest."""
         decided = decide(self.predict_proba(X), self.thresholds_)
         return self.classes_[decided]
 
-    def _probabilities(self, X: Features) -> Distributions:
-        own = self.supervised_.predict_proba(X)
-        if self.student_ is None:
-            return own
-        return self.student_.corrected(self.supervised_.committee.scaling.ranged(X), own)
+    def _distributions(self, inferred: ArrayLike, n_rows: int) -> Distributions:
+        weights, shape = np.asarray(inferred, np.float64), (n_rows, len(self.classes_))
+        # The pipeline keeps a column for every class of the table, labeled or not.
+        if weights.ndim == 2 and self.classes_.dtype.kind == "i" and self.classes_[0] >= 0:
+            by_code = weights.shape[1] > max(shape[1], self.classes_[-1])
+            weights = weights[:, self.classes_] if by_code else weights
+        if weights.shape != shape or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError(
+                f"inferred must hold finite, non-negative class weights of shape {shape}, such as "
+                f"a method's label_distributions_. Its shape is {weights.shape}."
+            )
+        return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")

@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from ssl_exp.arrays import Codes, Distributions, Features, Scores
 from ssl_exp.methods.auto.sampling import with_every_class
@@ -29,11 +28,10 @@ class Logistic:
     @classmethod
     def fit(cls, X: Features, y: Codes, C: float) -> Self:
         with warnings.catch_warnings():
-            # A member is judged on held-out labels, converged or not; few labels are expected.
+            # A member is judged on held-out labels, converged or not.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", "The number of unique classes")
             model = LogisticRegression(C=C).fit(X, y)
-        sides = np.array([-0.5, 0.5], np.float32) if len(model.classes_) == 2 else 1
+        sides = np.array([-0.5, 0.5] if len(model.classes_) == 2 else [1.0])
         return cls(model.coef_.T * sides, model.intercept_ * sides)
 
     def predict_proba(self, X: Features) -> Distributions:
@@ -42,33 +40,39 @@ class Logistic:
 
 @dataclass(frozen=True)
 class KernelLogistic:
-    """Logistic regression on `exp(-|stretch * (x - landmark)|²)`."""
+    """Logistic regression on `exp(-|u - v|²)` between rows whose columns have been stretched.
+
+    With `trend`, `u · v` is added, which carries a slope on beyond the labeled rows.
+    """
 
     stretch: NDArray[np.float32]
+    trend: bool
     landmarks: Features
     logistic: Logistic
 
     @classmethod
-    def fit(cls, X: Features, y: Codes, stretch: Scores, C: float, seed: int) -> Self:
-        factors = stretch.astype(np.float32)
-        X = stretched(X, factors)
+    def fit(cls, X: Features, y: Codes, stretch: Scores, trend: bool, C: float, seed: int) -> Self:
+        # Tiny factors are cut off, because subnormal numbers slow every product down.
+        factors = np.where(stretch > 1e-6, stretch, 0).astype(np.float32)
+        X = X * factors
         landmarks = X[with_every_class(y, LANDMARKS, seed)]
-        values, vectors = np.linalg.eigh(_gaussian(landmarks, landmarks))
+        values, vectors = np.linalg.eigh(_kernel(landmarks, landmarks, trend))
         kept = values > 1e-5 * values[-1]
         whitening = vectors[:, kept] / np.sqrt(values[kept])
-        found = Logistic.fit(_gaussian(X, landmarks) @ whitening, y, C)
-        return cls(factors, landmarks, Logistic(whitening @ found.coefficients, found.intercepts))
+        found = Logistic.fit(_kernel(X, landmarks, trend) @ whitening, y, C)
+        folded = Logistic(whitening @ found.coefficients, found.intercepts)
+        return cls(factors, trend, landmarks, folded)
 
     def predict_proba(self, X: Features) -> Distributions:
-        return self.logistic.predict_proba(_gaussian(stretched(X, self.stretch), self.landmarks))
+        # In single precision, a row's answer would depend on the rows that it is sent with.
+        rows, landmarks = (X * self.stretch).astype(float), self.landmarks.astype(float)
+        return self.logistic.predict_proba(_kernel(rows, landmarks, self.trend))
 
 
-def stretched(X: Features, factors: NDArray[np.float32]) -> Features:
-    return X @ sparse.diags_array(factors) if sparse.issparse(X) else X * factors
-
-
-def _gaussian(X: Features, landmarks: Features) -> NDArray[np.float32]:
-    exponents = safe_sparse_dot(X, 2 * landmarks.T, dense_output=True)
+def _kernel(X: Features, landmarks: Features, trend: bool) -> Features:
+    products = X @ landmarks.T
+    exponents = 2 * products
     exponents -= row_norms(X, squared=True)[:, None]
     exponents -= row_norms(landmarks, squared=True)
-    return np.exp(np.clip(exponents, -30, 0, out=exponents), out=exponents)
+    gaussian = np.exp(np.clip(exponents, -30, 0, out=exponents), out=exponents)
+    return gaussian + products if trend else gaussian

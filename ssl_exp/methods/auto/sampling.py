@@ -10,6 +10,8 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Rows
 N_FOLDS = 5
 #: Further folds are not fitted once this many labels have been held out.
 ENOUGH_HELD_OUT = 3000
+#: Graphs are built on, and inferred labels are learned from, at most this many unlabeled rows.
+MOST_UNLABELED = 6000
 ROWS_AT_ONCE = 4096
 
 
@@ -38,10 +40,10 @@ def held_out_folds(y: Codes, queried: Mask, seed: int) -> list[Rows]:
     return folds[: -(-ENOUGH_HELD_OUT // len(folds[0]))] if folds else []
 
 
-def in_blocks(predict: Callable[[Features], Distributions], X: Features) -> Distributions:
-    """`predict(X)`, in memory that does not grow with the rows."""
-    starts = range(0, X.shape[0], ROWS_AT_ONCE)
-    return np.concatenate([predict(X[start : start + ROWS_AT_ONCE]) for start in starts])
+def in_blocks(predict: Callable[..., Distributions], *tables: Features) -> Distributions:
+    """`predict(*tables)`, in memory that does not grow with the rows."""
+    parts = [slice(i, i + ROWS_AT_ONCE) for i in range(0, tables[0].shape[0], ROWS_AT_ONCE)]
+    return np.concatenate([predict(*(table[part] for table in tables)) for part in parts])
 
 
 def as_seed(random_state: int | np.random.RandomState | None) -> int:

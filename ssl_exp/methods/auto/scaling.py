@@ -29,7 +29,7 @@ class Scaling:
     Attributes
     ----------
     center, span : ndarray of shape (n_features,)
-        The linear map.
+        The linear map; empty for wide sparse input, which is left as it is.
     curves : dict
         For each column with more than two values: its knots, and what they are mapped to.
     variances : ndarray of shape (n_features,)
@@ -44,8 +44,7 @@ class Scaling:
     @classmethod
     def fit(cls, X: Features) -> Self:
         if is_wide_and_sparse(X):
-            variances = np.ravel(X.power(2).mean(axis=0)) - np.ravel(X.mean(axis=0)) ** 2
-            return cls(np.zeros(X.shape[1]), np.ones(X.shape[1]), {}, variances)
+            return cls(np.empty(0), np.empty(0), {}, np.empty(0))
         X = _dense(X)
         low, high = X.min(axis=0), X.max(axis=0)
         center, span = X.mean(axis=0), np.where(high > low, high - low, 1.0)
@@ -54,20 +53,23 @@ class Scaling:
         scaled = cls(center, span, curves, span).evened(X)
         return cls(center, span, curves, scaled.var(axis=0, dtype=np.float64))
 
-    def ranged(self, X: Features) -> Features:
-        """Each column spanning 1: the better view where columns share a unit, as pixels do."""
-        if is_wide_and_sparse(X):
-            return sparse.csr_matrix(X, dtype=np.float32)
-        return np.clip((_dense(X) - self.center) / self.span, -2, 2).astype(np.float32)
-
     def evened(self, X: Features) -> Features:
         """The columns on the common scale."""
-        if is_wide_and_sparse(X):
-            return self.ranged(X)
-        scaled = np.clip((_dense(X) - self.center) / self.span, -2, 2)
+        if not len(self.center):
+            return sparse.csr_matrix(X, dtype=np.float32)
+        scaled = self._ranged(X)
         for column, (knots, values) in self.curves.items():
             scaled[:, column] = np.interp(scaled[:, column], knots, values)
         return scaled.astype(np.float32)
+
+    def views(self, X: Features) -> list[Features]:
+        """The scales worth measuring distances on. Plain ranges suit columns of one unit."""
+        if not len(self.center):
+            return [sparse.csr_matrix(X)]
+        return [self.evened(X).astype(np.float64), self._ranged(X)]
+
+    def _ranged(self, X: Features) -> NDArray[np.float64]:
+        return np.clip((_dense(X) - self.center) / self.span, -2, 2)
 
 
 @shared

@@ -4,29 +4,56 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
 
 from ssl_exp.arrays import Distributions, Features
+from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.methods.auto.pooling import Opinions, Pool
+from ssl_exp.methods.auto.scaling import Scaling, is_wide_and_sparse
+from ssl_exp.methods.auto.words import WordBayes
 
-TREES = 50
+NEIGHBORS = 5
+HELD_OUT_EVERY = 5
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """What was inferred for the nearest rows."""
+
+    rows: Features
+    inferred: Distributions
+
+    def predict_proba(self, Z: Features) -> Distributions:
+        distances, found = nearest_neighbors(self.rows, min(NEIGHBORS, len(self.rows)), queries=Z)
+        closeness = ((distances[:, :1] + 1e-9) / (distances + 1e-9)) ** 4
+        closeness /= closeness.sum(axis=1, keepdims=True)
+        return np.einsum("nk,nkc->nc", closeness, self.inferred[found])
 
 
 @dataclass(frozen=True)
 class Student:
-    """Learns only where the method differs from the committee, so agreement costs nothing."""
+    """The committee's opinion, pooled with models of the inferred rows so as to imitate the method.
 
-    trees: ExtraTreesRegressor
+    Where the method agrees with the committee, those models get no weight and add no noise.
+    """
+
+    scaling: Scaling
+    copyists: list[Nearest | WordBayes]
+    pool: Pool
 
     @classmethod
-    def fit(cls, Z: Features, own: Distributions, inferred: Distributions, seed: int) -> Self:
-        trees = ExtraTreesRegressor(TREES, max_features=0.33, min_samples_leaf=2, random_state=seed)
-        return cls(trees.fit(_beside(Z, own), inferred - own))
+    def fit(
+        cls, X: Features, average: Distributions, inferred: Distributions, scaling: Scaling
+    ) -> Self:
+        """`average` is the committee's opinion of `X`, which has at least two rows."""
+        views = scaling.views(X)
+        held_out = np.arange(len(inferred)) % HELD_OUT_EVERY == 0
+        copy = WordBayes.fit if is_wide_and_sparse(X) else Nearest
+        trials = [copy(Z[~held_out], inferred[~held_out]).predict_proba(Z[held_out]) for Z in views]
+        opinions = np.stack([average[held_out], *trials], axis=-1)
+        pool = Pool.fit(opinions, inferred[held_out], average.mean(axis=0) + 1e-9)
+        return cls(scaling, [copy(Z, inferred) for Z in views], pool)
 
-    def corrected(self, Z: Features, own: Distributions) -> Distributions:
-        weights = np.maximum(own + self.trees.predict(_beside(Z, own)), 0.01 * own)
-        return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _beside(Z: Features, own: Distributions) -> Features:
-    return sparse.hstack([Z, own], format="csr") if sparse.issparse(Z) else np.hstack([Z, own])
+    def predict_proba(self, X: Features, average: Distributions) -> Distributions:
+        pairs = zip(self.copyists, self.scaling.views(X), strict=True)
+        opinions: Opinions = np.stack([average, *(c.predict_proba(Z) for c, Z in pairs)], axis=-1)
+        return self.pool.combine(opinions)

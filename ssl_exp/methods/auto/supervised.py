@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Rows, Scores
+from ssl_exp.geometry.propagation import one_hot
 from ssl_exp.memo import shared
 from ssl_exp.methods.auto.committee import Committee
 from ssl_exp.methods.auto.pooling import Pool, mixture_weights
 from ssl_exp.methods.auto.sampling import held_out_folds, in_blocks
 from ssl_exp.methods.auto.scaling import fit_scaling
 from ssl_exp.methods.labels import class_shares
-
-TREES = 100
-TREES_IN_A_FOLD = 30
 
 
 @dataclass(frozen=True)
@@ -30,15 +28,6 @@ class Supervised:
     def calibrated(self, average: Distributions) -> Distributions:
         return self.calibration.combine(average[..., None])
 
-    def predict_proba(self, X: Features) -> Distributions:
-        return self.calibrated(self.average(X))
-
-    def describe(self) -> str:
-        names = list(self.committee.members)
-        order = np.argsort(-self.weights, kind="stable")[:3]
-        first, second, third = (f"{names[i]} ({self.weights[i]:.0%})" for i in order)
-        return f"an average of {len(names)} models, led by {first}, {second} and {third}"
-
 
 @dataclass(frozen=True)
 class Lesson:
@@ -48,6 +37,10 @@ class Lesson:
     ----------
     folds : list of ndarray
         The labeled rows that were held out in turn.
+    held_out : ndarray
+        The folds, end to end.
+    typical : ndarray
+        The rows whose probabilities stand for those of new rows: few of them were trained on.
     average : ndarray of shape (n_rows, n_classes)
         The committee's opinion before calibration; for a held-out row, without its label.
     """
@@ -55,33 +48,37 @@ class Lesson:
     model: Supervised
     folds: list[Rows]
     held_out: Rows
+    typical: Rows
     average: Distributions
+
+    def losses(self, y: Codes) -> Scores:
+        """The calibrated committee's log loss on each held-out label."""
+        probabilities = self.model.calibrated(self.average[self.held_out])
+        return -np.log(probabilities[np.arange(len(self.held_out)), y[self.held_out]] + 1e-12)
 
 
 @shared
 def learn(X: Features, y: Codes, queried: Mask, seed: int) -> Lesson:
     scaling, labeled = fit_scaling(X, seed), np.flatnonzero(y != UNLABELED)
-    committee = Committee.fit(X[labeled], y[labeled], scaling, TREES, seed)
+    committee = Committee.fit(X[labeled], y[labeled], scaling, len(labeled), seed)
 
     n_classes, folds = y.max() + 1, held_out_folds(y, queried, seed)
     held_out = np.concatenate([labeled[:0], *folds])
     parts = [np.empty((0, n_classes, len(committee.members)))]
     for fold in folds:
         rest = np.setdiff1d(labeled, fold)
-        without = Committee.fit(X[rest], y[rest], scaling, TREES_IN_A_FOLD, seed)
-        parts.append(in_blocks(without.opinions, X[fold]))
+        without = Committee.fit(X[rest], y[rest], scaling, len(labeled), seed)
+        # A held-out row's class is rarer in the rest, which would count against every member.
+        odds = np.bincount(y[labeled]) / np.bincount(y[rest])
+        found = in_blocks(without.opinions, X[fold]) * odds[:, None]
+        parts.append(found / found.sum(axis=1, keepdims=True))
     opinions = np.concatenate(parts)
 
     weights = mixture_weights(opinions, y[held_out])
     shares = class_shares(y, queried, n_classes)
-    calibration = Pool.fit((opinions @ weights)[..., None], y[held_out], shares)
+    calibration = Pool.fit((opinions @ weights)[..., None], one_hot(y[held_out], n_classes), shares)
     model = Supervised(committee, weights, calibration)
     average = model.average(X)
     average[held_out] = opinions @ weights
-    return Lesson(model, folds, held_out, average)
-
-
-def representative(y: Codes, queried: Mask, held_out: Rows) -> Rows:
-    """The rows whose probabilities stand for new rows: few of them were trained on."""
-    rows = np.union1d(np.flatnonzero((y == UNLABELED) | queried), held_out)
-    return rows if len(rows) else np.arange(len(y))
+    typical = np.union1d(np.flatnonzero((y == UNLABELED) | queried), held_out)
+    return Lesson(model, folds, held_out, typical if len(typical) else labeled, average)

@@ -1,0 +1,89 @@
+"""The fitted model that the method and the classifier both predict with."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
+from ssl_exp.methods.auto.decision import f1_thresholds
+from ssl_exp.methods.auto.pooling import Pool
+from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most, in_blocks
+from ssl_exp.methods.auto.student import Student
+from ssl_exp.methods.auto.supervised import Lesson, Supervised
+
+#: With fewer, holding a label out weakens the committee too much for its loss to be a yardstick.
+FEWEST_LOSSES_PER_CLASS = 10
+
+
+@dataclass(frozen=True)
+class Model:
+    """What the labels taught, what a method added to it if anything, and the thresholds."""
+
+    supervised: Supervised
+    student: Student | None
+    thresholds: Scores
+
+    @classmethod
+    def fit(
+        cls, X: Features, y: Codes, lesson: Lesson, inferred: Distributions | None, seed: int
+    ) -> tuple[Self, Distributions]:
+        """The model, and its probabilities for the training rows."""
+        supervised, average, student = lesson.model, lesson.average, None
+        probabilities = supervised.calibrated(average)
+        if inferred is not None:
+            told = (y == UNLABELED) & inferred.any(axis=1)
+            rows = at_most(np.flatnonzero(told), MOST_UNLABELED, seed)
+            if len(rows) > 1:
+                scaling = supervised.committee.scaling
+                student = Student.fit(X[rows], average[rows], inferred[rows], scaling)
+                probabilities[told] = inferred[told]
+                if len(rest := np.flatnonzero((y == UNLABELED) & ~told)):
+                    probabilities[rest] = in_blocks(student.predict_proba, X[rest], average[rest])
+        return cls(supervised, student, f1_thresholds(probabilities[lesson.typical])), probabilities
+
+    def predict_proba(self, X: Features) -> Distributions:
+        average = self.supervised.average(X)
+        if self.student is None:
+            return self.supervised.calibrated(average)
+        return in_blocks(self.student.predict_proba, X, average)
+
+    def describe(self, n_held_out: int) -> str:
+        names, weights = list(self.supervised.committee.members), self.supervised.weights
+        first, second = (
+            f"{names[i]} ({weights[i]:.0%})" for i in np.argsort(-weights, kind="stable")[:2]
+        )
+        weighting = (
+            f"; {first} and {second} did best on {n_held_out:,} held-out labels"
+            if n_held_out
+            else " equally, and is not calibrated, since no label could be held out"
+        )
+        follows = "" if self.student is None else " It then follows the inferred labels."
+        decision = (
+            f"A row is called positive from a probability of {self.thresholds[1]:.2f}, which "
+            "gives the best expected F1."
+            if len(self.thresholds) == 2
+            else "Each class has the threshold that gives it the best expected F1."
+        )
+        return f"The classifier averages {len(names)} models{weighting}.{follows} {decision}"
+
+
+def made_credible(inferred: Distributions, y: Codes, lesson: Lesson, seed: int) -> Distributions:
+    """`inferred` itself if it can be read as probabilities, or else on the committee's scale.
+
+    A method has seen every label, so no label can calibrate it. But true probabilities would
+    predict the committee's loss, and the held-out labels measure that loss.
+    """
+    told = np.flatnonzero((y == UNLABELED) & inferred.any(axis=1))
+    losses = lesson.losses(y)
+    if len(told) < 2 or len(losses) < FEWEST_LOSSES_PER_CLASS * inferred.shape[1]:
+        return inferred
+    rows = at_most(told, MOST_UNLABELED, seed)
+    own = lesson.model.calibrated(lesson.average[rows])
+    predicted = -np.sum(inferred[rows] * np.log(own + 1e-12), axis=1).mean()
+    if abs(predicted - losses.mean()) <= 2 * losses.std(ddof=1) / np.sqrt(len(losses)):
+        return inferred
+    pool = Pool.fit(inferred[rows, :, None], own, lesson.model.calibration.shares)
+    rescaled = np.zeros(inferred.shape)
+    rescaled[told] = pool.combine(inferred[told, :, None])
+    return rescaled
