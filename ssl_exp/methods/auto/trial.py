@@ -11,8 +11,8 @@ from ssl_exp.methods.auto.pooling import Pool
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most
 from ssl_exp.methods.auto.supervised import Lesson
 
-#: The logarithm of how many times likelier the held-out labels must become: about 20 times.
-LEAST_EVIDENCE = 3.0
+#: The gain in log-likelihood that useless advisers reach by chance about once in twenty fits.
+LEAST_EVIDENCE = 2.0
 NOT_USED = "No labels were inferred from the unlabeled rows"
 
 
