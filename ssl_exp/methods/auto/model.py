@@ -7,13 +7,9 @@ import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
 from ssl_exp.methods.auto.decision import f1_thresholds
-from ssl_exp.methods.auto.pooling import Pool
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most, in_blocks
 from ssl_exp.methods.auto.student import Student
 from ssl_exp.methods.auto.supervised import Lesson, Supervised
-
-#: With fewer, holding a label out weakens the committee too much for its loss to be a yardstick.
-FEWEST_LOSSES_PER_CLASS = 10
 
 
 @dataclass(frozen=True)
@@ -66,24 +62,3 @@ class Model:
             else "Each class has the threshold that gives it the best expected F1."
         )
         return f"The classifier averages {len(names)} models{weighting}.{follows} {decision}"
-
-
-def made_credible(inferred: Distributions, y: Codes, lesson: Lesson, seed: int) -> Distributions:
-    """`inferred` itself if it can be read as probabilities, or else on the committee's scale.
-
-    A method has seen every label, so no label can calibrate it. But true probabilities would
-    predict the committee's loss, and the held-out labels measure that loss.
-    """
-    told = np.flatnonzero((y == UNLABELED) & inferred.any(axis=1))
-    losses = lesson.losses(y)
-    if len(told) < 2 or len(losses) < FEWEST_LOSSES_PER_CLASS * inferred.shape[1]:
-        return inferred
-    rows = at_most(told, MOST_UNLABELED, seed)
-    own = lesson.model.calibrated(lesson.average[rows])
-    predicted = -np.sum(inferred[rows] * np.log(own + 1e-12), axis=1).mean()
-    if abs(predicted - losses.mean()) <= 2 * losses.std(ddof=1) / np.sqrt(len(losses)):
-        return inferred
-    pool = Pool.fit(inferred[rows, :, None], own, lesson.model.calibration.shares)
-    rescaled = np.zeros(inferred.shape)
-    rescaled[told] = pool.combine(inferred[told, :, None])
-    return rescaled

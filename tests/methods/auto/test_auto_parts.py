@@ -1,0 +1,107 @@
+"""The parts of the automatic model, against answers that are known without them."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.naive_bayes import MultinomialNB
+
+from ssl_exp.methods.auto.decision import best_expected_f1, decide, f1_thresholds, nearness
+from ssl_exp.methods.auto.kernel import KernelLogistic, Logistic
+from ssl_exp.methods.auto.pooling import Pool, mixture_weights
+from ssl_exp.methods.auto.sampling import held_out_folds, with_every_class
+from ssl_exp.methods.auto.scaling import Scaling
+from ssl_exp.methods.auto.words import SMOOTHING, WordBayes
+
+
+def both(p):
+    return np.column_stack([1 - p, p])
+
+
+def calibrated_sample(n=20_000, shift=-2.0):
+    random = np.random.default_rng(0)
+    logits = 2 * random.normal(size=n) + shift
+    return logits, (random.random(n) < expit(logits)).astype(int)
+
+
+def test_best_expected_f1_equals_brute_force():
+    p = np.random.default_rng(0).random(8) ** 2
+    subsets = np.array(list(itertools.product([0, 1], repeat=8)))
+    assert best_expected_f1(p) == pytest.approx(max(2 * subsets @ p / (subsets.sum(1) + p.sum())))
+
+
+@pytest.mark.parametrize("shift", [0, -2, -5])
+def test_the_threshold_is_about_as_good_as_one_picked_with_the_truth(shift):
+    logits, y = calibrated_sample(shift=shift)
+    p = both(expit(logits))
+    best = max(f1_score(y, p[:, 1] > t) for t in np.linspace(0.05, 0.6, 12))
+    assert f1_score(y, decide(p, f1_thresholds(p))) > best - 0.01
+
+
+def test_uncertainty_peaks_at_the_threshold_and_not_at_a_half():
+    found = nearness(both(np.array([0, 0.2, 0.5, 1])), np.array([0.8, 0.2]))
+    np.testing.assert_allclose(found, [0, 1, 0.4, 0], atol=1e-12)
+
+
+def test_mixture_weights_recover_the_mixture():
+    random = np.random.default_rng(0)
+    p = random.random((20_000, 3))
+    y = (random.random(len(p)) < p @ [0.7, 0.3, 0]).astype(int)
+    found = mixture_weights(np.stack([1 - p, p], axis=1), y)
+    np.testing.assert_allclose(found, [0.7, 0.3, 0], atol=0.03)
+
+
+def test_a_pool_repairs_overconfidence_and_ignores_noise():
+    logits, y = calibrated_sample()
+    noise = np.random.default_rng(1).random(len(y))
+    opinions = np.stack([both(expit(1.5 * logits + 1)), both(noise)], axis=-1)
+    pool = Pool.fit(opinions, both(y), np.bincount(y) / len(y))
+    assert np.abs(pool.combine(opinions)[:, 1] - expit(logits)).mean() < 0.01
+    assert pool.exponents[0, 1] < 0.05
+
+
+def test_folds_leave_out_queried_labels_and_a_lone_label():
+    y = np.array([0] * 12 + [1] * 6 + [2] + [-1] * 4)
+    queried = np.isin(np.arange(len(y)), [0, 1, 12])
+    folds = held_out_folds(y, queried, seed=0)
+    assert sorted(np.concatenate(folds)) == [*range(2, 12), *range(13, 18)]
+    assert [np.bincount(y[fold]).tolist() for fold in folds] == [[2, 1]] * 5
+
+
+def test_a_sample_keeps_a_class_of_one_row():
+    y = np.append(np.zeros(5000, int), 1)
+    assert set(y[with_every_class(y, 10, seed=0)]) == {0, 1}
+
+
+def test_scaling_ignores_units_and_keeps_order():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.lognormal(sigma=2, size=500), random.random(500) < 0.1])
+    scaled, other_units = Scaling.fit(X).evened(X), X * [1000, 3] - 7
+    np.testing.assert_allclose(Scaling.fit(other_units).evened(other_units), scaled, atol=1e-5)
+    assert (np.diff(scaled[np.argsort(X[:, 0]), 0]) >= 0).all()
+    assert np.ptp(scaled[:, 1]) == pytest.approx(1)
+    assert np.subtract(*np.quantile(scaled[:, 0], [0.75, 0.25])) > 0.3
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_logistic_equals_scikit_learns(n_classes):
+    X, y = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % n_classes
+    expected = LogisticRegression(C=2).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(Logistic.fit(X, y, C=2).predict_proba(X), expected)
+
+
+def test_the_kernel_model_learns_a_ring_in_the_columns_that_it_is_given():
+    X = np.random.default_rng(0).normal(size=(1000, 3)).astype(np.float32)
+    y = (np.hypot(X[:, 0], X[:, 1]) > 1.2).astype(int)
+    model = KernelLogistic.fit(X[:500], y[:500], np.array([1, 1, 0]), False, C=10, seed=0)
+    assert np.mean(model.predict_proba(X[500:]).argmax(axis=1) == y[500:]) > 0.95
+
+
+def test_word_bayes_equals_scikit_learns():
+    X, y = sparse.random_array((40, 30), density=0.2, rng=0, format="csr"), np.arange(40) % 2
+    expected = MultinomialNB(alpha=SMOOTHING).fit(X > 0, y).predict_proba(X > 0)
+    np.testing.assert_allclose(WordBayes.fit(X, np.eye(2)[y]).posterior(X), expected)
