@@ -56,7 +56,8 @@ class Scaling:
     def evened(self, X: Features) -> Features:
         """The columns on the common scale."""
         if not len(self.center):
-            return sparse.csr_matrix(X, dtype=np.float32)
+            # Built from its parts, so that the indices shrink to the 32 bits that trees need.
+            return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape, np.float32, copy=True)
         scaled = self._ranged(X)
         for column, (knots, values) in self.curves.items():
             scaled[:, column] = np.interp(scaled[:, column], knots, values)

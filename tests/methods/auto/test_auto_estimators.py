@@ -126,6 +126,13 @@ def test_one_label_per_class_is_enough_to_predict_but_not_to_check():
     assert method.fell_back_
 
 
+def test_sparse_rows_with_64_bit_indices():
+    X = sparse.csr_array(np.eye(400)[np.arange(8) % 2])
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    y = np.arange(8) % 2
+    np.testing.assert_array_equal(AutoClassifier().fit(X, y).predict(X), y)
+
+
 def test_inferred_may_have_a_column_for_a_class_without_labels():
     X = np.repeat([[0.0], [5.0]], 10, axis=0) + np.linspace(0, 1, 20)[:, None]
     truth = np.repeat([0, 2], 10)
