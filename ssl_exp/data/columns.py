@@ -101,7 +101,7 @@ def _unit(sample: pd.Series) -> str:
 def _is_code(name: str, sample: pd.Series) -> bool:
     """Whole numbers that name things: store_id, or 007 beside 340."""
     padded = sample.str.len().nunique() == 1 and sample.str.fullmatch("0[0-9]+").mean() >= 0.02
-    return bool(padded or _ID_NAME.search(name))
+    return bool(padded or (_ID_NAME.search(name) and not name.startswith("Unnamed: ")))
 
 
 def _is_numbered_id(name: str, numbers: pd.Series) -> bool:

@@ -53,6 +53,9 @@ def cut_table(
         cells = cells.loc[:, filled.any()]
         typed = list(cells.iloc[0])
         cells = cells[1:].set_axis(unique_names(typed), axis=1)
+        if len(repeats := _repeats_of(typed, cells)):
+            notes.append(f"Skipped {_rows(len(repeats))} repeating the header.")
+            cells = cells.drop(repeats)
     else:
         cells = cells.iloc[:, : filled.columns[filled.any()][-1] + 1].rename(columns=str)
     if cells.empty:
@@ -181,6 +184,15 @@ def _check_not_too_long(filled: pd.DataFrame, width: int) -> None:
             f"Row {beyond.idxmax()} has more cells than the table's {width} columns. Put quotes "
             "around a value that holds the separator, or name the separator with dataset.separator."
         )
+
+
+def _repeats_of(header: list[str], cells: pd.DataFrame) -> pd.Index:
+    """Where files were joined, each brought its header, and perhaps a byte order mark."""
+    for position, name in enumerate(header):
+        cells = cells[cells.iloc[:, position].str.strip('\ufeff "') == name.strip(' "')]
+        if cells.empty:
+            break
+    return cells.index
 
 
 def _starts_with_units(cells: pd.DataFrame) -> bool:

@@ -31,6 +31,8 @@ def read_parquet(content: bytes) -> pd.DataFrame:
 
 
 def _as_text(column: pa.ChunkedArray) -> pd.Series:
+    if pa.types.is_duration(column.type):
+        column = pa.chunked_array([column.to_pandas().dt.total_seconds()])
     if pa.types.is_floating(column.type):
         column = pa.chunked_array([pa.array(column.to_numpy(), from_pandas=True)])
     try:

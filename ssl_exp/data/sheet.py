@@ -1,5 +1,6 @@
 """A user's file in any format, as rows of text under column names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,8 @@ def read_sheet(
         text, encoding = decode(content, form.encoding)
         del content
         notes += [] if form.encoding else describe_guess(text, encoding)
+        if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
+            raise InputError(f"{path} is JSON, which is not read. Save it as CSV or Parquet.")
         if is_libsvm(text):
             cells = read_libsvm(text)
             return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)

@@ -1,5 +1,6 @@
 """The target column: its classes, and which rows have one."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +25,7 @@ def read_target(
     for typed, count in column.str.strip().value_counts().items():
         if (key := class_key(typed)) not in blank:
             counts[key] = counts.get(key, 0) + count
-            spelling.setdefault(key, typed)
+            _check_same_class(str(column.name), spelling.setdefault(key, typed), typed)
     name = str(column.name)
     _check_classes(name, counts, spelling)
     if unlabeled is None:
@@ -75,6 +76,16 @@ def _numbers(keys: list[str]) -> pd.Series:
 
 def _in_order(keys: list[str]) -> list[str]:
     return list(_numbers(sorted(keys)).sort_values(kind="stable").index)
+
+
+def _check_same_class(name: str, first: str, second: str) -> None:
+    """As numbers 1.1 and 1.10 are equal, but as section numbers or versions they are not."""
+    parts = [re.fullmatch(r"[0-9]+\.([0-9]*[1-9]0*)", typed) for typed in (first, second)]
+    if parts[0] and parts[1] and parts[0][1] != parts[1][1]:
+        raise InputError(
+            f"{first!r} and {second!r} in the target {name!r} are ambiguous. Spell them alike if "
+            "they are one class, or put a letter before one of them if they are two."
+        )
 
 
 def _check_classes(name: str, counts: dict[str, int], spelling: dict[str, str]) -> None:

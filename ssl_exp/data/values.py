@@ -85,7 +85,9 @@ def to_categories(column: pd.Series) -> pd.Series:
 
 def to_numbers(column: pd.Series, decimal: str = ".", unit: str = "") -> pd.Series:
     """Floats, NaN where there is none. `decimal` settles what 1,234 and 1.234 are."""
-    if types.is_numeric_dtype(column):
+    if types.is_timedelta64_dtype(column):
+        numbers = column.dt.total_seconds()
+    elif types.is_numeric_dtype(column):
         numbers = column.astype("float64")
     elif decimal == "." and (plain := plain_numbers(to_text(column))) is not None:
         numbers = plain

@@ -19,9 +19,11 @@ def as_target(y: ArrayLike) -> tuple[NDArray[Any], Mask]:
         values = np.asarray(y, dtype=object)
     values = column_or_1d(values, warn=True)
     labeled = ~pd.isna(values)
+    if np.ma.isMaskedArray(y):
+        labeled &= ~np.ma.getmaskarray(y).ravel()
     given = values[labeled]
     if values.dtype.kind in "OU":  # Beside text classes, NumPy and pandas turn a marker into text.
-        labeled[labeled] = (given != UNLABELED) & (given != "-1") & (given != "nan")
+        labeled[labeled] = (given != UNLABELED) & (given != "-1") & (given != "nan") & (given != "")
     else:
         labeled[labeled] = given != UNLABELED
     return values, labeled

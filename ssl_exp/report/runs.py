@@ -56,7 +56,7 @@ def select_runs(results: pd.DataFrame) -> Runs:
             "There are no runs to report on. Make some first, with the same tracking settings: "
             'ssl-exp -m ssl_method=l2tsvm,labelprop "seed=range(10)"'
         )
-    runs = runs.sort_values("start_time", kind="stable", ignore_index=True)
+    runs = runs.sort_values("start_time", kind="stable", ignore_index=True).copy()
     params = runs.filter(regex=r"^params\.(?!best\.|seed$)").dropna(axis=1, how="all")
     settings = params.fillna("").astype(str).rename(columns=lambda c: c.removeprefix("params."))
     hashes = pd.DataFrame(

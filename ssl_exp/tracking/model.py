@@ -23,6 +23,7 @@ from ssl_exp.labeling.predictor import Predictor
 FORMAT = 1
 PARTS = "model.skops"
 TRUST_VARIABLE = "SSL_EXP_TRUSTED_TYPES"
+PLAIN_DATA = ("numpy.dtype", "scipy.sparse._csr.csr_array", "scipy.sparse._csr.csr_matrix")
 #: What loading a model imports, beside this package.
 REQUIREMENTS = (
     "cachetools",
@@ -104,7 +105,7 @@ def _is_own_class(name: str) -> bool:
     """Classes only, and by their true module: what a module merely imports is not trusted."""
     own = ("ssl_exp.", "sklearn.", "_loss.")  # scikit-learn's compiled losses call themselves so
     if not name.startswith(own):
-        return name == "numpy.dtype"
+        return name in PLAIN_DATA
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError):
@@ -134,9 +135,11 @@ def _spellings(encoder: BaseEstimator) -> list[list[str | int]]:
     if getattr(encoder, "target_position", None) is not None:
         return [[int(position), position] for position in header]
     typed = dict(zip(unique_names(header), header, strict=True))
-    return [
-        [name, typed[name]]
-        if name != typed.get(name, name) and name == typed[name].strip()
-        else [name]
-        for name in map(str, encoder.feature_names_in_)
-    ]
+    spellings: list[list[str | int]] = []
+    for name in map(str, encoder.feature_names_in_):
+        padded = (
+            [typed[name]] if name != typed.get(name, name) and name == typed[name].strip() else []
+        )
+        as_number = [int(name)] if name.isdecimal() else []
+        spellings.append([name, *padded, *as_number])
+    return spellings

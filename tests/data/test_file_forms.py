@@ -249,3 +249,20 @@ def test_a_guessed_code_page_is_shown_and_can_be_corrected(saved):
     path = saved(CLEAN.replace("São Paulo", "Plzeň").encode("cp1250"))
     assert "dataset.encoding" in load_file(path, "y").notes[1]
     assert load_file(path, "y", encoding="cp1250").features["city"][1] == "plzeň"
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_the_header_of_a_joined_file_is_no_row(tmp_path, mark):
+    part = mark + "size,,y\n1,10,a\n2,20,b\n4,10,a\n4,20,a\n"
+    (tmp_path / "joined.csv").write_text(part * 2, encoding="utf-8")
+    table = load_file(tmp_path / "joined.csv", "y")
+    assert table.classes == ("a", "b")
+    assert table.features.to_dict("list") == {"size": [1, 2, 4, 4] * 2, "Unnamed: 1": [10, 20] * 4}
+    assert "Skipped 1 row repeating the header." in table.notes
+
+
+@pytest.mark.parametrize("text", ['[\n {"x": 1, "y": "a"}]', '{"x": 1, "y": "a"}\n{"x": 2}'])
+def test_json_is_named_as_such(tmp_path, text):
+    (tmp_path / "t.json").write_text(text)
+    with pytest.raises(InputError, match="is JSON"):
+        load_file(tmp_path / "t.json", "y")

@@ -34,6 +34,7 @@ def test_classes(typed, settings, classes, codes):
         ("0|1|-1", {}, "ambiguous.*dataset.unlabeled"),
         ("a|b|?", {}, "ambiguous.*dataset.unlabeled"),
         ("a|b|NA", {}, "ambiguous.*dataset.unlabeled"),
+        ("1.1|1.2|1.10|1.1", {}, "'1.1' and '1.10'.*ambiguous"),
         ("| |", {}, "no labels"),
         ("yes|YES|", {}, "only one class"),
         ("0.5|1.7|2.25|9.1", {}, "continuous"),

@@ -188,3 +188,26 @@ def test_a_model_of_a_later_format_says_so(saved, monkeypatch):
     monkeypatch.setattr(model, "FORMAT", 0)
     with pytest.raises(InputError, match="needs ssl_exp"):
         fetch_predictor(str(saved[0]), {})
+
+
+@pytest.mark.parametrize("option", ["auto", "svm"])
+def test_a_model_of_free_text_opens(tmp_path, option):
+    words = ["win a free prize now call today", "see you at lunch if that suits"]
+    raw = pd.DataFrame({"note": [f"{words[n % 2]} w{n}" for n in range(60)], "y": list("ab") * 30})
+    raw.to_csv(tmp_path / "t.csv", index=False)
+    predictor = trained(tmp_path / "t.csv", "y", option)
+    assert save_predictor(tmp_path / "model", predictor)
+    answers = fetch_predictor(str(tmp_path / "model"), {}).predict(raw)
+    assert list(answers["predicted_label"]) == list(raw["y"])
+
+
+def test_durations_and_numbers_as_names_give_the_same_answers_from_a_frame(tmp_path):
+    seconds = np.random.default_rng(0).integers(1, 900, 80)
+    raw = pd.DataFrame({"took": pd.to_timedelta(seconds, "s"), "2023": seconds % 7})
+    raw.assign(y=seconds > 400).to_parquet(tmp_path / "t.parquet")
+    predictor = trained(tmp_path / "t.parquet", "y")
+    save_predictor(tmp_path / "model", predictor)
+    model = mlflow.pyfunc.load_model(str(tmp_path / "model"))
+    expected = predictor.predict(load_file(tmp_path / "t.parquet", "y").features)
+    assert expected["predicted_label"].nunique() == 2
+    assert_same(model.predict(raw.rename(columns={"2023": 2023})), expected)
