@@ -13,6 +13,7 @@ from ssl_exp.sweep.hydra_session import CONFIG_DIR, CONFIG_NAME
 from ssl_exp.sweep.lifeline import ONE_THREAD
 from ssl_exp.sweep.request import Request
 from ssl_exp.tasks import perform
+from ssl_exp.tracking.location import without_password
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -30,7 +31,7 @@ def main() -> int:
         request = Request(tuple(arguments.overrides), arguments.multirun, arguments.config_dir)
         results = perform(request)
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {without_password(str(error))}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print(

@@ -48,6 +48,10 @@ def test_the_table_shows_whatever_setting_tells_runs_apart(workdir, capsys):
         ("query=random budget=5000", "more than the 1,068"),
         ("query=random budget=2.5", "whole number of rows"),
         ("query=random query.rounds=0", "query.rounds"),
+        ("dataset.path=c.csv", "comes with dataset=file"),
+        ("ssl_method=null", "Did you mean 'none'"),
+        ("answers=out/to_label.csv", "task=label"),
+        ("~seed", "seed must be"),
         ("seed=-1", "seed must be"),
         ("workers=0", "workers must be"),
         ("workers=1,2", "cannot be swept"),
@@ -114,3 +118,12 @@ def test_a_script_without_a_main_guard_may_use_workers_and_its_own_classes(workd
     )
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
     assert done.stdout.count("RESULT FINISHED FINISHED") == 2, done.stderr
+
+
+@pytest.mark.parametrize(
+    "mistake", ["tracking.url=http://me:hush@127.0.0.1", "tracking.uri=me:hush@127.0.0.1"]
+)
+def test_an_error_does_not_show_a_password(tmp_path, command, mistake):
+    message = command(mistake, cwd=tmp_path).stderr
+    assert "me:***@" in message
+    assert "hush" not in message

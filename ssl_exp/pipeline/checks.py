@@ -7,7 +7,7 @@ from ssl_exp.data.split import Partition
 from ssl_exp.data.table import Table
 from ssl_exp.errors import InputError
 from ssl_exp.pipeline.classify import with_solver
-from ssl_exp.pipeline.components import bind
+from ssl_exp.pipeline.components import bind, build
 from ssl_exp.pipeline.outliers import check_dbscan, is_dbscan
 from ssl_exp.pipeline.query import budget_in_rows
 from ssl_exp.pipeline.recipe import Settings
@@ -26,7 +26,7 @@ def check_component(group: str, settings: Settings) -> None:
         if is_dbscan(settings):
             check_dbscan(**call.keywords)
         if group in ("ssl_method", "classifier"):
-            estimator = with_solver(call(), n_features=1, n_classes=2)
+            estimator = with_solver(build(settings, seed=0), n_features=1, n_classes=2)
             if not hasattr(estimator, "fit"):
                 raise InputError(f"{settings['_target_']} is no estimator: it has no fit method.")
             if hasattr(estimator, "check_params"):

@@ -30,7 +30,11 @@ def bind(settings: Settings, seed: int) -> functools.partial[Any]:
     """The target with its settings filled in, and `seed` as its `random_state` if that is unset."""
     target = locate(settings["_target_"])
     special = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_")
-    keywords = {key: build(value, seed) for key, value in settings.items() if key not in special}
+    keywords = {
+        key: build(value, seed)
+        for key, value in settings.items()
+        if key not in special and not _is_of_a_part(key)
+    }
     if keywords.get("random_state") is None and _takes_seed(target):
         keywords["random_state"] = seed
     return functools.partial(target, *build(settings.get("_args_", []), seed), **keywords)
@@ -44,8 +48,11 @@ def build(value: Any, seed: int) -> Any:
         return value
     if "_target_" not in value:
         return {key: build(item, seed) for key, item in value.items()}
-    call = bind(value, seed)
-    return call if value.get("_partial_") else call()
+    if value.get("_partial_"):
+        return bind(value, seed)
+    built = bind(value, seed)()
+    inner = {key: build(item, seed) for key, item in value.items() if _is_of_a_part(key)}
+    return built.set_params(**inner) if inner else built
 
 
 def targets_in(value: Any) -> Iterator[str]:
@@ -56,6 +63,11 @@ def targets_in(value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from targets_in(item)
+
+
+def _is_of_a_part(key: str) -> bool:
+    """scikit-learn names the setting of a nested estimator `part__setting`."""
+    return "__" in key
 
 
 def _takes_seed(target: Callable[..., Any]) -> bool:

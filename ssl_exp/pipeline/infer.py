@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Mask, Scores
 from ssl_exp.errors import InputError, did_you_mean
@@ -39,22 +40,36 @@ class Inference:
 
 @shared
 def infer(train: Matrix, kept: Mask, labels: Labels, ssl_method: Settings, seed: int) -> Inference:
-    method = build(_with_view_positions(ssl_method, train), seed)
-    takes_queried = "queried" in parameters_of(type(method).fit)
-    extra = {"queried": labels.queried[kept]} if takes_queried else {}
-    method.fit(train.take(kept), labels.codes[kept], **extra)
+    X = train.take(kept)
+    whole = build(_with_view_positions(ssl_method, train), seed)
+    step, method = whole.steps[-1] if isinstance(whole, Pipeline) else ("", whole)
+    extra = {}
+    if "queried" in parameters_of(type(method).fit):
+        extra[f"{step}__queried" if step else "queried"] = labels.queried[kept]
+    whole.fit(X, labels.codes[kept], **extra)
+    if not hasattr(method, "transduction_"):
+        raise InputError(
+            f"{type(method).__name__} cannot be an ssl_method: once fitted, it has no "
+            "transduction_. Use it as the classifier, or as the estimator of ssl_method=selftrain."
+        )
+    found = (
+        method.label_distributions_
+        if hasattr(method, "label_distributions_")
+        else whole.predict_proba(X)
+    )
 
     codes = np.full(len(kept), UNLABELED, dtype=np.intp)
     codes[kept] = method.transduction_
+    if not getattr(method, "overwrite_labels", False):  # another library's method may change them
+        codes[labels.labeled] = labels.codes[labels.labeled]
     distributions = np.zeros((len(kept), labels.n_classes))
     for column, code in enumerate(method.classes_):
-        distributions[kept, code] = method.label_distributions_[:, column]
+        distributions[kept, code] = found[:, column]
     distributions[codes == UNLABELED] = 0
     uncertainty = np.full(len(kept), ABSTENTION_UNCERTAINTY)
-    if hasattr(method, "uncertainty_"):
-        uncertainty[kept] = method.uncertainty_
-    else:
-        uncertainty[kept] = margin_uncertainty(method.label_distributions_)
+    uncertainty[kept] = (
+        method.uncertainty_ if hasattr(method, "uncertainty_") else margin_uncertainty(found)
+    )
     return Inference(
         codes,
         distributions,

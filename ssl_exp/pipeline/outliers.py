@@ -38,4 +38,8 @@ def kept_rows(train: Matrix, labels: Labels, outlier: Settings, seed: int) -> Ma
 
 @shared
 def _flags(train: Matrix, outlier: Settings, seed: int) -> Mask:
-    return np.asarray(bind(outlier, seed)(train.X), bool)
+    """The target is a function that flags rows, or one of scikit-learn's outlier detectors."""
+    call = bind(outlier, seed)
+    if hasattr(call.func, "fit_predict"):
+        return call().fit_predict(train.X) == -1
+    return np.asarray(call(train.X), bool)

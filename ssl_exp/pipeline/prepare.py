@@ -36,11 +36,12 @@ def partition(table: Table, sampling: Sampling) -> Partition:
     train, test = split_rows(table.codes, sampling.split, splitting)
     order = labeling_order(table, train, sampling.hide, sampling.hide_along, hiding)
     n_classes = len(np.unique(table.codes[train[order]]))
-    if n_classes < 2:
-        raise InputError(
-            f"With dataset.split={sampling.split}, the labeled training rows hold only one class. "
-            "The table has too few labels, or is sorted by class."
-        )
+    for part, count in (("training", n_classes), ("test", len(np.unique(table.codes[test])))):
+        if count < 2:
+            raise InputError(
+                f"With dataset.split={sampling.split}, the labeled {part} rows hold only one "
+                "class. The table has too few labels, or is sorted by class."
+            )
     if sampling.fraction is not None:
         count = max(len(order) - round(sampling.fraction * len(order)), n_classes)
     elif sampling.labels is not None and n_classes <= sampling.labels <= len(order):

@@ -16,11 +16,12 @@ from ssl_exp.pipeline.rows import Labels, Matrix
 from ssl_exp.pipeline.seeds import stage_seed
 
 
-def budget_in_rows(budget: float, n_unlabeled: int) -> int:
+def budget_in_rows(budget: float, n_unlabeled: int, n_outliers: int = 0) -> int:
     count = rounded_up(budget * n_unlabeled) if budget < 1 else int(budget)
     if count > n_unlabeled:
         raise InputError(
             f"budget={count} is more than the {n_unlabeled:,} unlabeled rows that can be queried."
+            + (f" The outlier step dropped {n_outliers:,} others." if n_outliers else "")
         )
     return count
 
@@ -57,7 +58,9 @@ def query_rounds(
     """The labels at the start, and after each round."""
     yield labels
     askable = learner.kept & oracle.knows
-    total = budget_in_rows(recipe.budget, int((askable & ~labels.labeled).sum()))
+    total = budget_in_rows(
+        recipe.budget, int((askable & ~labels.labeled).sum()), int((oracle.knows & ~askable).sum())
+    )
     rounds = min(recipe.rounds, total)
     for turn in range(rounds):
         count = total // rounds + (turn < total % rounds)

@@ -5,7 +5,7 @@ This module imports nothing heavy, so that a wrong setting is reported at once.
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from ssl_exp.errors import InputError, did_you_mean
 
@@ -54,9 +54,9 @@ class Recipe:
 def read_recipe(config: Settings) -> Recipe:
     """The recipe in a resolved config; an InputError if a setting is out of range."""
     query = _component(config, "query", "rounds")
-    budget = _budget(config["budget"])
+    budget = _budget(config.get("budget"))
     rounds = whole_number("query.rounds", config["query"].get("rounds", 1), least=1)
-    tune = _tuning(config["tune"])
+    tune = _tuning(config.get("tune") or {})
     tuned = {"outlier": "dbscan", "ssl_method": "c", "classifier": "c"}
     recipe = Recipe(
         dataset=_component(config, "dataset", "split", "hide", "hide_along"),
@@ -99,13 +99,13 @@ def _component(config: Settings, group: str, *not_for_target: str) -> Settings:
 
 
 def _sampling(config: Settings) -> Sampling:
-    dataset, fraction, labels = config["dataset"], config["fraction"], config["labels"]
+    dataset, fraction, labels = config["dataset"], config.get("fraction"), config.get("labels")
     if not _is_number(fraction) or not 0 <= fraction < 1:
         raise InputError(
             "fraction is the share of training labels to hide: it must be at least 0 and below 1, "
             f"not {fraction!r}. To keep a number of labels, use labels=<number>."
         )
-    seed = whole_number("seed", config["seed"], least=0)
+    seed = whole_number("seed", config.get("seed"), least=0)
     if seed >= 2**32:
         raise InputError(f"seed must be below {2**32}, not {seed}.")
     hide = _one_of("dataset.hide", dataset.get("hide", HIDINGS[0]), HIDINGS)
@@ -137,7 +137,7 @@ def _tuning(tune: Settings) -> Settings:
     if "c" in tune["searches"]:
         whole_number("tune.folds", tune.get("folds"), least=2)
     cap = tune.get("max_noise")
-    if "dbscan" in tune["searches"] and not (_is_number(cap) and 0 <= tune["max_noise"] <= 1):
+    if "dbscan" in tune["searches"] and not (_is_number(cap) and 0 <= cap <= 1):
         raise InputError(f"tune.max_noise must be a share from 0 to 1, not {cap!r}.")
     return tune
 
@@ -149,5 +149,5 @@ def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: Any) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)

@@ -63,13 +63,18 @@ class Composer:
                 f"Its options are: {', '.join(options)}."
             )
 
+    def options_with(self, key: str) -> list[str]:
+        """The choices, such as `dataset=file`, whose own file has the dotted `key`."""
+        group, _, name = key.partition(".")
+        return [
+            f"{group}={option}"
+            for option in self.options(group)
+            if (loaded := self._load(group, option)) and name in list(loaded.config)
+        ]
+
     def writes_only_its_own_key(self, group: str, option: str) -> bool:
-        path = f"{group}/{option}"
-        source = next((s for s in self.loader.get_sources() if s.is_config(path)), None)
-        if source is None:
+        if (loaded := self._load(group, option)) is None:
             return False
-        with _plain_errors():
-            loaded = source.load_config(path)
         defaults = OmegaConf.select(loaded.config, "defaults", default=[])
         siblings = [name for name in defaults if isinstance(name, str) and name.isidentifier()]
         return (
@@ -77,6 +82,12 @@ class Composer:
             and len(siblings) == len(defaults)
             and all(self.writes_only_its_own_key(group, s) for s in siblings if s != "_self_")
         )
+
+    def _load(self, group: str, option: str) -> Any:
+        path = f"{group}/{option}"
+        source = next((s for s in self.loader.get_sources() if s.is_config(path)), None)
+        with _plain_errors():
+            return source and source.load_config(path)
 
     def _compose(self, overrides: tuple[str, ...]) -> Composed:
         with _plain_errors():

@@ -74,7 +74,10 @@ class Setting:
         return {**old, **{name: self._merged(old.get(name), item) for name, item in new.items()}}
 
 
-def unknown_key(setting: Setting, trees: list[Tree]) -> InputError:
+def unknown_key(setting: Setting, trees: list[Tree], options_with_it: list[str]) -> InputError:
+    if options_with_it:
+        options = " or ".join(options_with_it)
+        return InputError(f"There is no setting {setting.key!r} here. It comes with {options}.")
     known = sorted({key for tree in trees for key in _dotted_keys(tree)})
     group, dot, _ = setting.key.partition(".")
     siblings = [key for key in known if dot and key.startswith(f"{group}.") and key.count(".") == 1]

@@ -50,10 +50,11 @@ class Request:
                 )
             expansion = _Expansion(hydra, bool(self.multirun or swept))
             jobs = list(expansion.jobs(axes))
-        for first, *_ in axes:
-            if first.key not in expansion.applied:
-                groups = {name: None for name in jobs[0].choices if not name.startswith("hydra/")}
-                raise unknown_key(first, [groups, *(job.config for job in jobs)])
+            for first, *_ in axes:
+                if first.key not in expansion.applied:
+                    groups = {name: None for name in jobs[0].choices if "/" not in name}
+                    trees = [groups, *(job.config for job in jobs)]
+                    raise unknown_key(first, trees, hydra.options_with(first.key))
         return jobs
 
     def common(self, key: str) -> Any:
@@ -124,7 +125,7 @@ class _Expansion:
         if not self._hydra.options(axis[0].key) or isinstance(axis[0].value, dict):
             return False
         for setting in axis:
-            if setting.kind != OverrideType.DEL and not isinstance(setting.value, list | None):
+            if setting.kind != OverrideType.DEL and not isinstance(setting.value, list):
                 self._hydra.check_option(setting.key, str(setting.value))
         return True
 

@@ -18,6 +18,9 @@ def main(request: Request) -> "pd.DataFrame":
     )
     workers = None if workers is None else whole_number("workers", workers, least=1)
     rerun, dry_run = _switch(request, "rerun"), _switch(request, "dry_run")
+    for key, task in (("answers", "label"), ("model", "predict")):
+        if request.common(key) is not None:
+            raise InputError(f"{key}= is for task={task}: add that, or leave {key}= out.")
 
     # Only now, so that a mistake above is reported without the wait for these imports.
     import pandas as pd
@@ -29,6 +32,8 @@ def main(request: Request) -> "pd.DataFrame":
     from ssl_exp.tracking.store import NoSuchExperiment, open_store
 
     console = Console()
+    if request.common("output") is not None:
+        console.say("A run writes nothing to output=; task=report, label and predict do.")
     runs = plan(request.jobs, recipes)
     for table in dict.fromkeys(run.table for run in runs):
         console.notice("\n".join(table.notes))

@@ -31,7 +31,7 @@ class Location:
 
 
 def without_password(text: str) -> str:
-    text = re.sub(r"(://[^:/@\s]*):\S*@", r"\1:***@", text)
+    text = re.sub(r":[^\s/:]\S*@", ":***@", text)
     return re.sub(r"(?i)\b(password|pwd|token)=[^&;\s]*", r"\1=***", text)
 
 
@@ -55,8 +55,8 @@ def locate_store(tracking: dict[str, Any]) -> Location:
         database = Path(uri)
     else:
         raise InputError(
-            f"The tracking URI {uri!r} names a folder, and MLflow no longer stores runs in plain "
-            "files. Give a database, such as sqlite:///mlruns/mlflow.db, or a server's address."
+            f"The tracking URI {uri!r} is no database or server, and MLflow does not keep runs in "
+            "a plain folder. Give a database, such as mlruns/mlflow.db, or an http:// address."
         )
     database = database.expanduser().resolve()
     return Location(sqlite_uri(database), experiment, database)

@@ -85,6 +85,10 @@ class Store(ABC):
         """Turn the failures of a disk, a database or a server into one clear error."""
         try:
             yield
+        except ModuleNotFoundError as error:
+            raise StoreError(
+                f"The store {self.location} needs {error.name}: install it."
+            ) from error
         except Exception as error:
             family = type(error).__module__.partition(".")[0]
             if not isinstance(error, OSError) and family not in ("sqlite3", "sqlalchemy", "mlflow"):

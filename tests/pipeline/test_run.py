@@ -97,3 +97,13 @@ def test_views_are_given_by_column_name(result_of):
     assert 0 <= by_name["view_disagreement"] <= 1
     with pytest.raises(InputError, match="no column 'z'"):
         result_of("ssl_method=cotrain ssl_method.views=[[a],[z]]")
+
+
+@pytest.mark.parametrize(
+    ("positives", "part"), [(slice(100), "test"), (slice(400, 500), "training")]
+)
+def test_an_ordered_split_of_a_table_sorted_by_class_is_refused(result_of, table, positives, part):
+    codes = np.zeros(500, np.intp)
+    codes[positives] = 1
+    with pytest.raises(InputError, match=f"{part} rows hold only one class"):
+        result_of("dataset.split=ordered", replace(table, codes=codes))

@@ -127,7 +127,7 @@ def test_a_store_that_cannot_be_used_is_named(workdir):
     store.client.delete_experiment(store.experiment_id)
     with pytest.raises(InputError, match="was deleted"):
         open_store(TRACKING)
-    with pytest.raises(InputError, match="names a folder"):
+    with pytest.raises(InputError, match="plain folder"):
         open_store(TRACKING | {"uri": "file:./mlruns"})
     (workdir / "text.db").write_text("not a database" * 100)
     with pytest.raises(InputError, match="not a database"):

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ssl_exp.arrays import Codes, Features, Mask
-from ssl_exp.errors import InputError
 from ssl_exp.geometry.density import core_distances, dbscan_clusters, noise_flags
 from ssl_exp.geometry.silhouette import mean_silhouette
 from ssl_exp.memo import shared
@@ -61,12 +60,9 @@ def search_dbscan(
 
     first = dotted("outlier", {name: start[name] for name in space})
     inputs = (train, start, max_noise)
-    search = studies.search(
+    return studies.search(
         "dbscan", "silhouette", inputs, dotted("outlier", space), first, evaluate, n_trials, seed
     )
-    if search.best is None:
-        raise InputError(_which_bound_to_widen(search, max_noise))
-    return search
 
 
 def _eps_range(X: Features, start: Settings, max_noise: float) -> tuple[float, float]:
@@ -79,20 +75,23 @@ def _eps_range(X: Features, start: Settings, max_noise: float) -> tuple[float, f
     return float(min(0.6 * at_cap, start["eps"])), float(max(wide, start["eps"]))
 
 
-def _which_bound_to_widen(search: Search, max_noise: float) -> str:
+def which_bound_to_widen(search: Search, max_noise: float) -> str:
     noisy = sum(trial.figures["noise_share"] > max_noise for trial in search.trials)
     merged = len(search.trials) - noisy
-    reasons = []
-    if noisy:
-        reasons.append(
-            f"{noisy} left more than {max_noise:.0%} of the rows as noise (raise "
-            "outlier.search.eps.high or tune.max_noise, or lower outlier.search.min_samples.low)"
+    too_noisy = f"{noisy} left more than {max_noise:.0%} of the rows as noise"
+    one_cluster = f"{merged} found fewer than two clusters"
+    if not merged:
+        cause = f"{too_noisy}; raise outlier.search.eps.high or tune.max_noise"
+    elif not noisy:
+        cause = f"{one_cluster}; lower outlier.search.eps.low"
+    else:
+        cause = (
+            f"{too_noisy} and {one_cluster}, so the rows may form one cloud. Raise tune.max_noise "
+            "or lower outlier.search.min_samples.low, or use outlier=dbscan without this search"
         )
-    if merged:
-        reasons.append(f"{merged} found fewer than two clusters (lower outlier.search.eps.low)")
     eps = search.space.get("outlier.eps", {})
     tried = f" eps ran from {eps['low']:.3g} to {eps['high']:.3g}." if "low" in eps else ""
-    return f"No DBSCAN trial was feasible: {'; '.join(reasons)}.{tried}"
+    return f"No DBSCAN trial was feasible: {cause}.{tried}"
 
 
 @shared

@@ -43,7 +43,7 @@ class Search:
 
     def summary(self) -> str:
         if self.best is None:
-            return f"The {self.kind} search had no feasible trial."
+            return f"The {self.kind} search had no feasible trial, and changes no setting."
         values = ", ".join(
             f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
             for name, value in self.best.params.items()

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ssl_exp.errors import InputError
 from ssl_exp.pipeline.learn import Learner
 from ssl_exp.pipeline.outliers import is_dbscan
 from ssl_exp.pipeline.recipe import Recipe, Settings
 from ssl_exp.pipeline.rows import Labels, Matrix
-from ssl_exp.pipeline.tuning.clusterings import search_birch, search_dbscan
+from ssl_exp.pipeline.tuning.clusterings import search_birch, search_dbscan, which_bound_to_widen
 from ssl_exp.pipeline.tuning.space import dotted, with_values
 from ssl_exp.pipeline.tuning.study import Search, Studies
 from ssl_exp.pipeline.tuning.validation import assign_folds, search_weights, tuned
@@ -33,11 +34,13 @@ class Tuner:
         search = search_dbscan(
             train, outlier, space, tune["max_noise"], tune["trials"], self.recipe.seed, self.studies
         )
-        assert search.best is not None and search.best.value is not None
-        self.figures |= {
-            "silhouette": search.best.value,
-            "noise_share": search.best.figures["noise_share"],
-        }
+        if search.best is not None and search.best.value is not None:
+            noise_share = search.best.figures["noise_share"]
+            self.figures |= {"silhouette": search.best.value, "noise_share": noise_share}
+        elif len(tune["searches"]) > 1:
+            self.notices.append(which_bound_to_widen(search, tune["max_noise"]))
+        else:
+            raise InputError(which_bound_to_widen(search, tune["max_noise"]))
         return with_values(outlier, "outlier", self._record(search))
 
     def clusters(self, learner: Learner, labels: Labels) -> Learner:
@@ -55,9 +58,7 @@ class Tuner:
             learner.seed,
             self.studies,
         )
-        if search.best is None:
-            self.notices.append("The birch search found no two clusters; n_clusters is unchanged.")
-        else:
+        if search.best is not None:
             found = search.best.figures
             self.figures = {"silhouette": found["silhouette"], "noise_share": 0.0} | self.figures
             self.figures |= {f"birch_{name}": value for name, value in found.items()}
@@ -101,4 +102,6 @@ class Tuner:
 
     def _record(self, search: Search) -> Settings:
         self.searches.append(search)
+        if search.best is None:
+            self.notices.append(search.summary())
         return search.best.params if search.best else {}

@@ -58,7 +58,10 @@ def search_weights(
     scored = folds != NO_FOLD
 
     def evaluate(params: Settings) -> Trial:
-        predicted = out_of_fold(tuned(learner, params), labels, folds)
+        try:
+            predicted = out_of_fold(tuned(learner, params), labels, folds)
+        except ValueError:  # such as more neighbors than a fold has labels
+            return Trial(params, None)
         return Trial(params, f1(labels.codes[scored], predicted[scored], labels.n_classes))
 
     configured = dotted("ssl_method", learner.ssl_method) | dotted("classifier", learner.classifier)

@@ -105,3 +105,9 @@ def test_searches_that_cannot_run_are_skipped_with_a_notice(result_of):
     result = result_of("tune=all labels=4")
     assert [notice.split()[1] for notice in result.tuner.notices] == ["dbscan", "birch", "c"]
     assert result.metrics == result_of("labels=4").metrics
+
+
+def test_among_all_searches_an_infeasible_one_is_a_notice(result_of):
+    result = result_of("tune=all tune.trials=2 outlier=dbscan tune.max_noise=0")
+    assert "No DBSCAN trial was feasible" in result.tuner.notices[0]
+    assert result.tuner.searches[-1].best is not None
