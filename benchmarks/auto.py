@@ -53,6 +53,14 @@ def _best_peer(name: str, labels: int) -> tuple[str, float]:
     return f"{scores.idxmax()}, {labels:,} labels: {scores.max():.3f}", scores.max()
 
 
+def _best_active_peer() -> str:
+    found = [splits.activeml_scores(splits.split("bank", 100, s), 150, 5) for s in SEEDS]
+    if not found[0]:
+        return "scikit-activeml: not measured"
+    scores = pd.DataFrame(found).mean()
+    return f"scikit-activeml around a balanced {scores.idxmax()}: {scores.max():.3f}"
+
+
 def _quality(what: str, against: str, ours: float, target: float) -> Row:
     return Row(f"test F1, {what}", against, f"{ours:.4f}", f"{target:.3f}", ours >= target)
 
@@ -75,9 +83,7 @@ def _ablation(name: str, queried: float) -> Row:
 
 def table() -> Iterator[Row]:
     ours = _test_f1("bank", "labels=100", "query=diverse", "budget=150")
-    peer = np.mean([splits.activeml_score(splits.split("bank", 100, s), 150, 5) for s in SEEDS])
-    against = "scikit-activeml: " + ("not measured" if np.isnan(peer) else f"{peer:.3f}")
-    yield _quality("bank, 100 labels and 150 queried", against, ours, 0.62)
+    yield _quality("bank, 100 labels and 150 queried", _best_active_peer(), ours, 0.62)
     ours = _test_f1("bank", "fraction=0.85")
     yield _quality("bank, 3,201 labels", _best_peer("bank", 3201)[0], ours, 0.64)
     for name in filter(splits.is_present, TARGETS):

@@ -104,17 +104,23 @@ def peer_scores(data: Split) -> dict[str, float]:
     return {name: data.f1(peer.predict(data.test)) for name, peer in fitted.items()}
 
 
-def activeml_score(data: Split, budget: int, rounds: int) -> float:
-    """The test F1 after scikit-activeml's margin sampling; NaN if it is not installed."""
+def activeml_scores(data: Split, budget: int, rounds: int) -> dict[str, float]:
+    """The test F1 after scikit-activeml's margin sampling, by model; empty if it is absent."""
     if importlib.util.find_spec("skactiveml") is None:
-        return np.nan
+        return {}
     from skactiveml.classifier import SklearnClassifier
     from skactiveml.pool import UncertaintySampling
 
-    y = data.y.copy()
-    model = SklearnClassifier(_balanced_logistic(), missing_label=UNLABELED, random_state=0)
-    strategy = UncertaintySampling("margin_sampling", missing_label=UNLABELED, random_state=0)
-    for _ in range(rounds):
-        asked = strategy.query(data.X, y, model, batch_size=budget // rounds)
-        y[asked] = data.truth[asked]
-    return data.f1(model.fit(data.X, y).predict(data.test))
+    scaler = StandardScaler().fit(data.X)
+    X, test = scaler.transform(data.X), scaler.transform(data.test)
+    forest = RandomForestClassifier(class_weight="balanced", random_state=0)
+    scores = {}
+    for name, peer in {"logistic regression": _balanced_logistic(), "forest": forest}.items():
+        y = data.y.copy()
+        model = SklearnClassifier(peer, missing_label=UNLABELED, random_state=0)
+        strategy = UncertaintySampling("margin_sampling", missing_label=UNLABELED, random_state=0)
+        for _ in range(rounds):
+            asked = strategy.query(X, y, model, batch_size=budget // rounds)
+            y[asked] = data.truth[asked]
+        scores[name] = data.f1(model.fit(X, y).predict(test))
+    return scores
