@@ -99,6 +99,19 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             present = [name for name in positions if name != str(self.target_position)]
         return select_columns(X.set_axis(present, axis=1), list(self.readings))
 
+    def unseen(self, features: pd.DataFrame) -> list[str]:
+        """A note for each column of few categories that has new ones, such as yes for TRUE."""
+        notes = []
+        for name, state in self.states_.items():
+            if state.get("seen") and len(
+                new := features[name][~features[name].isin(["", *state["seen"]])]
+            ):
+                notes.append(
+                    f"{name!r}: {len(new):,} of {len(features):,} rows have a value that the model "
+                    f"never saw, such as {new.iloc[0][:40]!r}; it saw {state['seen'][-1][:40]!r}."
+                )
+        return notes
+
     def _read(self, X: pd.DataFrame) -> dict[str, pd.Series]:
         X = self.select(X).reset_index(drop=True)
         return {name: read_column(X[name], reading) for name, reading in self.readings.items()}
@@ -173,6 +186,7 @@ def _fit_levels(columns: dict[str, pd.Series]) -> dict[str, dict[str, Any]]:
         repeated = count[count > 1] if many else count[:0]
         states[name] = {
             "levels": sorted(kept.index),
+            "seen": sorted(count.index) if len(count) <= LEVELS_OF_A_COLUMN else [],
             # One string, as skops is slow with long lists. Keys hold no line breaks.
             "repeated": "\n".join(repeated.index),
             "commonness": np.log(repeated.to_numpy(np.float64)) / np.log(max(count.max(), 2)),

@@ -34,9 +34,9 @@ class Answers:
     ) -> None:
         self._of_table = {class_key(name): name for name in classes}
         self._allowed = {class_key(str(name)): str(name) for name in new_classes}
-        self._undecided = {"", "?", *(class_key(str(marker)) for marker in unlabeled)}
+        self._cannot_tell = {"", "?", *(class_key(str(marker)) for marker in unlabeled)}
         self.by_row: dict[int, Answer] = {}
-        self.n_undecided = 0
+        self.undecided: dict[int, Answer] = {}
 
     def add(self, answers: Iterable[Answer]) -> None:
         for answer in answers:
@@ -44,12 +44,14 @@ class Answers:
             if answer.new_class:
                 self._allowed.setdefault(key, answer.label)
             label = self._of_table.get(key) or self._allowed.get(key)
-            if label is None and key in self._undecided:
-                self.n_undecided += 1
+            if label is None and key in self._cannot_tell:
+                if answer.row not in self.by_row:
+                    self.undecided[answer.row] = answer._replace(label="?")
                 continue
             if label is None:
                 raise self._unknown(answer)
             answer = answer._replace(label=label, new_class=key not in self._of_table)
+            self.undecided.pop(answer.row, None)
             earlier = self.by_row.setdefault(answer.row, answer)
             if class_key(earlier.label) != key:
                 raise InputError(
@@ -66,7 +68,7 @@ class Answers:
         """The content of answers.csv."""
         lines = [
             (row + 1, a.label, a.picked, "yes" * a.new_class, row_key(a.digest, row + 1, a.picked))
-            for row, a in self.by_row.items()
+            for row, a in (self.by_row | self.undecided).items()
         ]
         return pd.DataFrame(lines, columns=[ROW, answer_column, PICKED, NEW_CLASS, ROW_KEY])
 

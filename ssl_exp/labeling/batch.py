@@ -14,13 +14,17 @@ RANDOM_EVERY = 5
 RANDOM_QUERY = "ssl_exp.queries.random."
 
 
-def next_batch(learner: Learner, labels: Labels, recipe: Recipe) -> tuple[Rows, list[str]]:
+def next_batch(
+    learner: Learner, labels: Labels, recipe: Recipe, undecided: list[int]
+) -> tuple[Rows, list[str]]:
     """The rows, and how each was picked.
 
     The random ones are drawn first, from all unlabeled rows, and stand at even steps in the batch,
     so that they are a fair sample even if only its top is answered.
     """
-    unlabeled = np.flatnonzero(~labels.labeled)
+    candidates = ~labels.labeled
+    candidates[undecided] = False
+    unlabeled = np.flatnonzero(candidates)
     count = budget_in_rows(min(recipe.budget, len(unlabeled)), len(unlabeled))
     turn = int(labels.labeled.sum())
     is_random = np.arange(count) % RANDOM_EVERY == RANDOM_EVERY // 2
@@ -31,7 +35,6 @@ def next_batch(learner: Learner, labels: Labels, recipe: Recipe) -> tuple[Rows, 
     rows[is_random] = generator.choice(unlabeled, is_random.sum(), replace=False)
 
     if wanted := int((~is_random).sum()):
-        candidates = ~labels.labeled
         candidates[rows[is_random]] = False
         if (candidates & learner.kept).sum() >= wanted:
             candidates &= learner.kept

@@ -6,8 +6,9 @@ from sklearn.base import BaseEstimator
 
 from ssl_exp.arrays import Codes, Features, Mask, Scores
 
-#: The slope and intercept that turn a classifier's log-odds into those of being right.
-Curve = tuple[float, float]
+#: The slope, and an intercept for each predicted class, that turn a classifier's log-odds into
+#: those of being right. With balanced class weights, it is too sure of the rare class.
+Curve = tuple[float, list[float]]
 ROWS_AT_ONCE = 50_000
 SUREST = 1e-4
 
@@ -36,23 +37,29 @@ def _judge(classifier: BaseEstimator, X: Features) -> tuple[Codes, Scores]:
     return codes, chances[np.arange(len(codes)), np.searchsorted(classifier.classes_, codes)]
 
 
-def fit_curve(sureness: Scores, correct: Mask) -> Curve | None:
+def fit_curve(predicted: Codes, sureness: Scores, correct: Mask, n_classes: int) -> Curve | None:
     """Platt's scaling, from rows that the classifier was not trained on."""
     from sklearn.linear_model import LogisticRegression
 
     if np.isnan(sureness).any():
         return None
-    odds = _log_odds(sureness)
+    inputs = np.column_stack([_log_odds(sureness), np.eye(n_classes)[predicted]])
     # One right and one wrong row more keep the curve finite where every row was right.
-    odds, correct = np.append(odds, [odds.mean()] * 2), np.append(correct, [True, False])
-    fitted = LogisticRegression().fit(odds[:, None], correct)
-    if fitted.coef_[0, 0] <= 0:
-        return 0.0, float(logit(correct.mean()))
-    return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+    inputs, correct = (
+        np.vstack([inputs, *[inputs.mean(axis=0)] * 2]),
+        np.append(correct, [True, False]),
+    )
+    fitted = LogisticRegression().fit(inputs, correct)
+    if fitted.coef_[0, 0] < 0:
+        inputs[:, 0] = 0
+        fitted.fit(inputs, correct)
+    return float(fitted.coef_[0, 0]), (fitted.coef_[0, 1:] + fitted.intercept_[0]).tolist()
 
 
-def confidence_of(sureness: Scores, curve: Curve | None) -> Scores:
-    return sureness if curve is None else expit(curve[0] * _log_odds(sureness) + curve[1])
+def confidence_of(predicted: Codes, sureness: Scores, curve: Curve | None) -> Scores:
+    if curve is None:
+        return sureness
+    return expit(curve[0] * _log_odds(sureness) + np.take(curve[1], predicted))
 
 
 def _log_odds(sureness: Scores) -> Scores:

@@ -60,14 +60,16 @@ def estimate(learner: Learner, baseline: Learner, labels: Labels) -> Estimate | 
     plain = out_of_fold(baseline, labels, folds)[scored]
     # A classifier that reads the unlabeled rows calibrates itself, on the observed labels alone.
     calibrated = reads_unlabeled_rows(learner.classifier)
-    curve = None if calibrated else fit_curve(sureness, predicted == truth)
+    curve = (
+        None if calibrated else fit_curve(predicted, sureness, predicted == truth, labels.n_classes)
+    )
     seed = stage_seed(learner.seed, "interval")
     return Estimate(
         *f1_intervals(truth, predicted, plain, labels.n_classes, seed),
         n_folds=int(folds.max()) + 1,
         truth=truth,
         predicted=predicted,
-        confidence=confidence_of(sureness, curve),
+        confidence=confidence_of(predicted, sureness, curve),
         curve=curve,
     )
 

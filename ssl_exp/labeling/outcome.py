@@ -38,14 +38,16 @@ class Outcome:
         return int((self.results["label_source"] == source).sum())
 
 
-def learn(table: Table, labels: Labels, classes: tuple[str, ...], tuner: Tuner) -> Outcome:
+def learn(
+    table: Table, labels: Labels, classes: tuple[str, ...], tuner: Tuner, undecided: list[int]
+) -> Outcome:
     with threadpool_limits(1), Memory().in_use(), warnings.catch_warnings(record=True) as caught:
         encoder, train = fit_encoder(table, np.arange(len(labels.codes)))
         learner, _ = first_learner(train, labels, tuner)
         learner, baseline = tuner.weights(learner, labels)
         fitted, inference = learner.fit(labels), learner.infer(labels)
         explanation = explain(learner, labels, fitted)
-        batch, picked = next_batch(learner, labels, tuner.recipe)
+        batch, picked = next_batch(learner, labels, tuner.recipe, undecided)
         expected = estimate(learner, baseline, labels)
         curve = expected.curve if expected else None
         predictor = Predictor(encoder, fitted.estimator, classes, curve)

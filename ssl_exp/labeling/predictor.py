@@ -43,7 +43,7 @@ class Predictor:
         return pd.DataFrame(
             {
                 "predicted_label": np.array(self.classes, dtype=object)[codes],
-                "confidence": confidence_of(sureness, self.curve).round(DIGITS),
+                "confidence": confidence_of(codes, sureness, self.curve).round(DIGITS),
             }
         )
 
@@ -63,4 +63,4 @@ class Predictor:
         # The new file may spell numbers and dates in another way than the one trained on.
         used = replace(sheet, cells=self.encoder.select(sheet.cells))
         features, unread = read_features(used, settle(used, self.encoder.readings, form))
-        return sheet, features, [*sheet.notes, *unread]
+        return sheet, features, [*sheet.notes, *unread, *self.encoder.unseen(features)]

@@ -129,7 +129,7 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         if sparse.issparse(X) and not self.accepts_sparse:
             raise InputError(
                 f"{type(self).__name__} does not take sparse input. Choose a method that does, "
-                "such as L2TSVM, or reduce the columns first, for example with TruncatedSVD."
+                "such as l2tsvm, or put TruncatedSVD before it in a scikit-learn pipeline."
             )
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
 

@@ -12,6 +12,14 @@ from ssl_exp.report.report import Report
 from ssl_exp.report.spreadsheet import write_csv
 from ssl_exp.report.table import as_latex, as_markdown
 
+WRITTEN = (
+    "report.html",
+    "tables.md",
+    "tables.tex",
+    "results.csv",
+    "verdicts.csv",
+    "replication.csv",
+)
 _FIGURES = ["n_labeled", "test_f1", "baseline_f1", "ceiling_f1", "gain", "low", "high", "seeds"]
 _FIGURES += ["won", "p", "p_holm", "detectable", "gain_average_precision", "verdict", "shift"]
 

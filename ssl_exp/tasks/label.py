@@ -16,6 +16,7 @@ from ssl_exp.labeling.page import label_page
 from ssl_exp.labeling.record import label_params, store_round
 from ssl_exp.labeling.rows import TableRows, with_results
 from ssl_exp.labeling.summary import expectation, figures
+from ssl_exp.output import as_path, output_folder, replacing
 from ssl_exp.pipeline.checks import COMPONENTS, check_component
 from ssl_exp.pipeline.components import targets_in
 from ssl_exp.pipeline.recipe import read_recipe
@@ -35,9 +36,9 @@ def main(request: Request) -> pd.DataFrame:
     settings = file_settings(config)
     for group in COMPONENTS:
         check_component(group, getattr(recipe, group))
-    path, given = files.as_path(settings["path"]), files.as_path(config["answers"])
-    folder = files.output_folder(config["output"], files.WRITTEN, path)
-    files.output_folder(folder, (files.LABELED, files.REPORT), given)
+    path, given = as_path(settings["path"]), as_path(config["answers"])
+    folder = output_folder(config["output"], files.WRITTEN, path)
+    output_folder(folder, (files.LABELED, files.REPORT), given)
 
     file = read_file(**settings)
     console.say("\n".join(file.table.notes))
@@ -55,7 +56,7 @@ def main(request: Request) -> pd.DataFrame:
         store = open_store(config["tracking"])
         code = code_hash(foreign(set(targets_in([getattr(recipe, g) for g in COMPONENTS]))))
         tuner = Tuner(recipe, Studies(str(store.location.folder / "studies"), code))
-        outcome = learn(file.table, labels, answers.classes, tuner)
+        outcome = learn(file.table, labels, answers.classes, tuner, list(answers.undecided))
         for line in (*outcome.notices, outcome.explanation, expectation(outcome)):
             console.notice(line)
 
@@ -68,9 +69,7 @@ def main(request: Request) -> pd.DataFrame:
             params=params,
             model=run_id if has_model else None,
         )
-        if copy := rounds.keep_edited_labels():
-            console.say(f"Edits to {files.LABELED} are not read; your version is kept as {copy}.")
-        with files.writing_to(folder):
+        with replacing(folder, (files.LABELED, files.REPORT), "label", console.say):
             labeled = with_results(file.sheet.cells, outcome.results, file.target)
             write_csv(labeled, folder / files.LABELED)
             write_atomically(folder / files.REPORT, page.encode())
@@ -97,8 +96,8 @@ def _gather_labels(
     notes = []
     if given or answers.by_row:
         notes.append(f"Answers: {added:,} new, {len(answers.by_row):,} in all.")
-    if answers.n_undecided:
-        notes.append(f"Marked as undecided, and so still unlabeled: {answers.n_undecided:,}.")
+    if answers.undecided:
+        notes.append(f"Marked as undecided, and not asked again: {len(answers.undecided):,}.")
     if overruled:
         listed = ", ".join(str(row + 1) for row in overruled[:20])
         notes.append(f"The table's own label is kept where an answer differs: row {listed}.")

@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 from ssl_exp.console import Console
 from ssl_exp.data.sheet import Form
 from ssl_exp.errors import InputError
-from ssl_exp.labeling.folder import as_path, output_folder, writing_to
 from ssl_exp.labeling.rows import with_results
+from ssl_exp.output import as_path, output_folder, replacing
 from ssl_exp.report.spreadsheet import write_csv
 from ssl_exp.sweep.request import Request
 from ssl_exp.tracking.model_source import fetch_predictor
@@ -39,7 +39,7 @@ def main(request: Request) -> pd.DataFrame:
     if config["dry_run"]:
         console.say(f"dry_run: {listed}; nothing was written.")
         return predictions
-    with writing_to(folder):
+    with replacing(folder, [PREDICTIONS], "predict", console.say):
         write_csv(predictions, folder / PREDICTIONS)
     console.say(f"{folder / PREDICTIONS}: {listed}.")
     return predictions

@@ -1,10 +1,8 @@
 """task=report: whether the unlabeled rows helped, as a verdict, a page and tables."""
 
-from pathlib import Path
-
 from ssl_exp.console import Console
-from ssl_exp.errors import InputError
-from ssl_exp.report.files import write_report
+from ssl_exp.output import as_path, output_folder, replacing
+from ssl_exp.report.files import WRITTEN, write_report
 from ssl_exp.report.report import Report
 from ssl_exp.report.terminal import brief
 from ssl_exp.sweep.request import Request
@@ -25,16 +23,11 @@ def main(request: Request) -> None:
     if request.config_dir:
         arguments.append(f"--config-dir={request.config_dir}")
     report = Report(store, store.location.experiment, arguments)
+    output = DEFAULT_FOLDER if config["output"] is None else config["output"]
+    for source in [None, *set(report.runs.plain_table().get("dataset.path", ()))]:
+        folder = output_folder(output, WRITTEN, as_path(source))
     console = Console()
     console.say(brief(report))
-    folder = Path(
-        str(DEFAULT_FOLDER if config["output"] is None else config["output"])
-    ).expanduser()
-    try:
+    with replacing(folder, WRITTEN, "report", console.say):
         page = write_report(report, folder)
-    except OSError as error:
-        raise InputError(
-            f"The report cannot be written to {folder}: {error.strerror}. Name another folder "
-            "with output=<folder>."
-        ) from error
     console.say(f"\nThe plots and tables are in {page}")

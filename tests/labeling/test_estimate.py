@@ -56,9 +56,9 @@ def test_one_label_of_a_class_gives_no_estimate():
     assert estimate(learner, learner, labels) is None
 
 
-def test_the_curve_corrects_an_overconfident_classifier():
+def test_the_curve_corrects_a_classifier_that_is_too_sure_and_most_so_of_one_class():
     rng = np.random.default_rng(2)
-    true_odds = rng.uniform(0, 3, 4000)
-    chance, stated = (1 / (1 + np.exp(-odds)) for odds in (true_odds, 3 * true_odds))
-    curve = fit_curve(stated, rng.random(4000) < chance)
-    np.testing.assert_allclose(confidence_of(stated, curve), chance, atol=0.04)
+    odds, predicted = rng.uniform(0, 3, 8000), (rng.random(8000) < 0.2).astype(int)
+    chance, stated = (1 / (1 + np.exp(-z)) for z in (odds - 2 * predicted, 3 * odds))
+    curve = fit_curve(predicted, stated, rng.random(8000) < chance, n_classes=2)
+    np.testing.assert_allclose(confidence_of(predicted, stated, curve), chance, atol=0.04)

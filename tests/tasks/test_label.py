@@ -160,3 +160,42 @@ def test_a_runs_model_predicts_and_blank_rows_are_never_test_rows():
         ssl_exp.run(*predict)
     with pytest.raises(InputError, match=f"runs:/{'1' * 32}/model cannot be fetched"):
         ssl_exp.run(*predict[:-1], f"model={'1' * 32}")
+
+
+def test_undecided_rows_are_not_asked_again_but_may_be_answered_later():
+    ssl_exp.run(*QUICK, *SAMPLE)
+    first = typed("out/to_label.csv")
+    first.assign(subscribed="?").to_csv("out/to_label.csv", index=False)
+    for _ in range(2):
+        ssl_exp.run(*QUICK, *SAMPLE)
+        assert set(typed("out/to_label.csv")["row"]).isdisjoint(first["row"])
+    first[:1].assign(subscribed="yes").to_csv("late.csv", index=False)
+    ssl_exp.run(*QUICK, *SAMPLE, "answers=late.csv")
+    assert list(typed("out/answers.csv")["subscribed"]) == ["yes"] + ["?"] * 9
+
+
+def test_an_edited_output_is_copied_before_it_is_replaced_and_new_categories_are_named(capsys):
+    ssl_exp.run(*QUICK, *SAMPLE)
+    edited = Path("out/labeled.csv").read_bytes() + b"my remark\n"
+    Path("out/labeled.csv").write_bytes(edited)
+    Path("out/report.html").touch()
+    for _ in range(2):
+        run_id = ssl_exp.run(*QUICK, *SAMPLE)["run_id"][0]
+    assert [path.read_bytes() for path in Path("out/earlier").glob("labeled*")] == [edited]
+
+    typed("docs/sample/new_clients.csv").assign(has_loan="yes").to_csv("new.csv", index=False)
+    ssl_exp.run("task=predict", f"model={run_id}", "dataset.path=new.csv", "output=new")
+    assert (
+        "'has_loan': 20 of 20 rows have a value that the model never saw" in capsys.readouterr().out
+    )
+
+
+def test_a_report_overwrites_neither_the_runs_table_nor_another_file():
+    shutil.copy("docs/sample/clients.csv", "results.csv")
+    table = ("dataset=file", "dataset.path=results.csv", "dataset.target=subscribed")
+    ssl_exp.run(*table, "fraction=0.4,0.5", "tracking.experiment=own")
+    with pytest.raises(InputError, match="would overwrite the input"):
+        ssl_exp.run("task=report", "output=.", "tracking.experiment=own")
+    shutil.copy("results.csv", "docs")
+    ssl_exp.run("task=report", "output=docs", "tracking.experiment=own")
+    assert Path("docs/earlier/results-1.csv").read_bytes() == Path("results.csv").read_bytes()

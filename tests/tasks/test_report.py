@@ -30,5 +30,5 @@ def test_the_printed_command_turns_no_verdict_into_a_verdict(tmp_path, monkeypat
     gains = runs.loc[runs["ssl_method"] == "l2tsvm", "gain_f1"]
     assert verdict["gain_f1"] == pytest.approx(gains.mean())
 
-    with pytest.raises(InputError, match="cannot be written"):
+    with pytest.raises(InputError, match="not a folder that can be written to"):
         perform(Request(("task=report", STORE, "output=out/results.csv")))
