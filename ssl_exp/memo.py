@@ -98,7 +98,7 @@ class Meter:
 class Memory:
     """The most recently used results, up to about `max_bytes`."""
 
-    def __init__(self, max_bytes: int = 300 * 2**20) -> None:
+    def __init__(self, max_bytes: int = 250 * 2**20) -> None:
         self._entries: LRUCache[str, _Entry] = LRUCache(
             max_bytes, getsizeof=lambda entry: _size(entry.value, {})
         )

@@ -14,6 +14,8 @@ from ssl_exp.sweep.lifeline import ONE_THREAD, follow_parent
 from ssl_exp.sweep.worker import Worker, work
 
 CONNECT_SECONDS = 10
+# loky would take a worker's remembered results for a leak, and restart it.
+WORKER_ENVIRONMENT = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 class Workers(ABC):
@@ -78,7 +80,7 @@ class LocalProcesses(Workers):
         from loky import ProcessPoolExecutor
 
         return ProcessPoolExecutor(
-            1, initializer=follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
+            1, initializer=follow_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
         )
 
 
