@@ -7,6 +7,7 @@ from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import Graph
 from ssl_exp.geometry.propagation import harmonic_solution
 from ssl_exp.methods.graph_base import GraphClassifier
+from ssl_exp.methods.labels import unlabeled_shares
 from ssl_exp.methods.settings import check_choice, check_flag
 
 
@@ -18,7 +19,7 @@ class HarmonicFunction(GraphClassifier):
     k : int, default=10
         The number of neighbors that each row is joined to.
     class_mass : bool, default=False
-        Rescale each class so that its total over the unlabeled rows follows `class_shares_`.
+        Rescale each class so that its total over the unlabeled rows follows its share of them.
     unreached : {"abstain", "positive"}, default="abstain"
         What becomes of rows that no label reaches. "positive" gives them the second of two
         classes, without evidence; it is there to replicate published results. Queries still take
@@ -44,7 +45,8 @@ class HarmonicFunction(GraphClassifier):
         self.unreached_ = ~weights.any(axis=1)
         if self.class_mass:
             mass = weights[y == UNLABELED].sum(axis=0)
-            weights *= self.class_shares_ / np.where(mass > 0, mass, 1.0)
+            shares = unlabeled_shares(self.class_shares_, y, self.queried_)
+            weights *= shares / np.where(mass > 0, mass, 1.0)
         if self.unreached == "positive":
             weights[self.unreached_, 1] = 1
         return weights

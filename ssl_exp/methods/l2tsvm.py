@@ -11,6 +11,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scor
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.rows import squared_norms
 from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.methods.labels import unlabeled_shares
 from ssl_exp.methods.settings import check_number
 from ssl_exp.methods.svm.annealing import Annealing
 from ssl_exp.methods.svm.newton import with_bias
@@ -35,7 +36,7 @@ class L2TSVM(TransductiveClassifier):
         Weight of all unlabeled rows together, where that of the labeled rows is 1.
     positive_fraction : float, or sequence of shape (n_classes,), optional
         The share of the unlabeled rows in the second class, or in each class.
-        By default, `class_shares_`.
+        By default `class_shares_`, less what queries took out of those rows.
 
     Attributes
     ----------
@@ -76,7 +77,7 @@ class L2TSVM(TransductiveClassifier):
     def _infer(self, X: Features, y: Codes) -> Distributions:
         labeled, unlabeled = np.flatnonzero(y != UNLABELED), np.flatnonzero(y == UNLABELED)
         ordered = with_bias(X[np.concatenate([labeled, unlabeled])])
-        shares = self._shares()
+        shares = self._shares(y)
         self.lam_ = self.lam or _default_lam(X, len(labeled))
         weights, margins, self.objective_ = [], [], 0.0
         for code in [1] if len(shares) == 2 else range(len(shares)):
@@ -105,9 +106,9 @@ class L2TSVM(TransductiveClassifier):
     def _scores(self, X: Features) -> Scores:
         return X @ self.coef_.T + self.intercept_
 
-    def _shares(self) -> Scores:
+    def _shares(self, y: Codes) -> Scores:
         if self.positive_fraction is None:
-            return self.class_shares_
+            return unlabeled_shares(self.class_shares_, y, self.queried_)
         shares = np.ravel(self.positive_fraction).astype(np.float64)
         if len(shares) == 1:
             shares = np.array([1 - shares[0], shares[0]])

@@ -69,3 +69,16 @@ def class_shares(y: Codes, queried: Mask, n_classes: int) -> Scores:
     counts = np.bincount(y[sampled if sampled.any() else labeled], minlength=n_classes)
     weights = np.maximum(counts, 0.5)
     return weights / weights.sum()
+
+
+def unlabeled_shares(shares: Scores, y: Codes, queried: Mask) -> Scores:
+    """The share of each class among the unlabeled rows: the table's, less what queries took out.
+
+    `shares` is only an estimate, so no class is taken to have lost more than nine tenths.
+    """
+    taken = np.bincount(y[queried & (y != UNLABELED)], minlength=len(shares))
+    if not taken.any():
+        return shares
+    expected = shares * (np.count_nonzero(y == UNLABELED) + taken.sum())
+    left = np.maximum(expected - taken, expected / 10)
+    return left / left.sum()

@@ -46,7 +46,8 @@ def test_class_mass_follows_the_labels_that_were_not_queried(problem):
     X, y, Y, W = problem
     queried = (np.arange(150) >= 15) & (y != -1)
     F = closed_form_harmonic(W, Y)
-    expected = normalized(F / F.sum(axis=0) * Y[:15].mean(axis=0))
+    left = 135 * Y[:15].mean(axis=0) - Y[15:25].sum(axis=0)
+    expected = normalized(F / F.sum(axis=0) * left)
     found = HarmonicFunction(class_mass=True).fit(X, y, queried).label_distributions_
     np.testing.assert_allclose(found[25:], expected, atol=1e-5)
 

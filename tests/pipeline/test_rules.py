@@ -112,7 +112,8 @@ def test_5_queried_labels_neither_validate_nor_set_the_class_share(result_of, re
     share = labels.codes[sampled].mean()
     assert abs(labels.codes[labels.labeled].mean() - share) > 0.03
     inferred = result.learner.infer(labels).codes[~labels.labeled]
-    assert inferred.mean() == pytest.approx(share, abs=0.005)
+    found = labels.codes[labels.queried].sum()
+    assert inferred.sum() + found == pytest.approx(share * (~sampled).sum(), abs=1)
 
 
 def test_6_the_default_radius_follows_the_scale_of_the_data(table):
