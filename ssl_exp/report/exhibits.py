@@ -178,8 +178,14 @@ class Exhibits:
 
     @cached_property
     def _near_queries(self) -> pd.DataFrame:
-        asked = self.summary["option.query"] != "none"
-        return _beside(self.summary, asked, ("ssl_method", "query", "budget"))
+        """The settings that have queries; if any has the random control, only those."""
+        asked, control = (
+            self.summary["option.query"].ne("none"),
+            self.summary["option.query"].eq("random"),
+        )
+        return _beside(
+            self.summary, control if control.any() else asked, ("ssl_method", "query", "budget")
+        )
 
     @cached_property
     def against_random(self) -> pd.DataFrame:

@@ -87,13 +87,14 @@ def test_the_most_uncertain_rows_lie_at_the_cut_not_at_zero():
     assert set(np.argsort(-model.uncertainty_[y == -1])[:2]) == set(ranked[17:19])
 
 
-def test_queried_labels_leave_the_positive_count_alone():
+def test_queried_positives_count_towards_the_share_but_do_not_raise_it():
     X, truth = make_classification(210, 6, weights=[0.8], random_state=2)
     sampled = every_seventh(truth)
     queried = (sampled == -1) & (truth == 1) & (np.arange(210) < 100)
     y = np.where(queried, truth, sampled)
     model = L2TSVM().fit(X, y, queried=queried)
-    assert model.transduction_[y == -1].sum() == round(truth[::7].mean() * np.sum(y == -1))
+    positives = model.transduction_[sampled == -1].sum()
+    assert positives == round(truth[::7].mean() * np.sum(sampled == -1))
 
 
 def test_many_classes_are_one_against_the_rest():
