@@ -13,7 +13,7 @@ from ssl_exp.methods.auto.supervised import Lesson
 
 #: The gain in log-likelihood that useless advisers reach by chance about once in twenty fits.
 LEAST_EVIDENCE = 2.0
-NOT_USED = "No labels were inferred from the unlabeled rows"
+NOT_USED = "The method fell back to learning from the labeled rows alone"
 
 
 class Trial(NamedTuple):
@@ -28,9 +28,9 @@ def try_unlabeled_rows(X: Features, y: Codes, lesson: Lesson, seed: int) -> Tria
     """A likelihood-ratio test of the committee with the advisers, against the committee alone."""
     unlabeled, held_out = np.flatnonzero(y == UNLABELED), lesson.held_out
     if len(unlabeled) < 2:
-        return Trial(None, 0.0, f"{NOT_USED}: there are fewer than two of them.")
+        return Trial(None, 0.0, f"{NOT_USED}: fewer than two rows are unlabeled.")
     if not len(held_out):
-        why = "checking that they help takes a class with two labels, one of them not queried"
+        why = "a check of the unlabeled rows takes a class with two labels, one not queried"
         return Trial(None, 0.0, f"{NOT_USED}: {why}.")
 
     labeled = at_most(np.flatnonzero(y != UNLABELED), MOST_UNLABELED, seed)
