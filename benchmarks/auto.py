@@ -114,6 +114,12 @@ def _gain_and_confidence(name: str, labels: int, seed: int) -> dict:
     }
 
 
+def _verdicts(runs: pd.DataFrame) -> pd.Series:
+    cases = runs["case"].unique()
+    overlap = pd.Series(TEST_SHARE / (1 - TEST_SHARE), cases)
+    return judge(runs["gain"], runs["case"], overlap, pd.Series(cases, cases))["verdict"]
+
+
 def gains() -> Iterator[Row]:
     """With labels hidden at random, so that their class shares are not exact."""
     runs = pd.DataFrame(
@@ -122,9 +128,7 @@ def gains() -> Iterator[Row]:
         for labels, seeds in SIZES.items()
         for seed in seeds
     )
-    cases = runs["case"].unique()
-    overlap = pd.Series(TEST_SHARE / (1 - TEST_SHARE), cases)
-    verdicts = judge(runs["gain"], runs["case"], overlap, pd.Series(cases, cases))["verdict"]
+    verdicts = _verdicts(runs)
     for name, own in runs.groupby("set", sort=False):
         means = own.groupby("labels")[["f1", "gain"]].mean()
         measured = "; ".join(f"{n:,}: {m.f1:.3f} ({m.gain:+.3f})" for n, m in means.iterrows())
@@ -134,7 +138,7 @@ def gains() -> Iterator[Row]:
         )
     mean = runs.groupby("case")["gain"].mean().mean()
     yield Row(
-        f"mean gain over {len(cases)} sets and sizes",
+        f"mean gain over {len(verdicts)} sets and sizes",
         "its baseline",
         f"{mean:+.4f}",
         "above 0",
@@ -146,6 +150,17 @@ def gains() -> Iterator[Row]:
         measured = f"{overall:.3f} (by set, {each.min():.2f} to {each.max():.2f})"
         what = f"share right at confidence 0.85 to 0.95, {labels:,} labels"
         yield Row(what, "", measured, "0.87 to 0.93", abs(overall - 0.9) <= 0.03)
+
+
+def gain_with_half() -> Iterator[Row]:
+    gains = pd.DataFrame(
+        _gain_and_confidence(name, len(splits.split(name, 20, 0).y) // 2, seed)
+        for name in filter(splits.is_present, [*splits.NAMED, *splits.FILES])
+        for seed in range(5)
+    )
+    means, hurts = gains.groupby("set")["gain"].mean(), (_verdicts(gains) == HURTS).any()
+    measured = f"mean {means.mean():+.4f}; by set, {means.min():+.4f} to {means.max():+.4f}"
+    yield Row("gain with half the rows labeled", "its baseline", measured, "never hurts", not hurts)
 
 
 def cost() -> Iterator[Row]:
@@ -162,3 +177,4 @@ def measure() -> Iterator[Row]:
     yield from cost()
     yield from table()
     yield from gains()
+    yield from gain_with_half()

@@ -1,5 +1,6 @@
 """The entry point: `python -m ssl_exp [-m] [overrides]`."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,6 +24,7 @@ def main() -> int:
         hydra.main(str(CONFIG_DIR), CONFIG_NAME, version_base="1.3")(lambda _: None)()
         return 0
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(50_000)  # by default, collections take a tenth of a short command
     # `python -m` finds a user's own `_target_` in the working folder, and so should `ssl-exp`.
     sys.path.append(str(Path.cwd()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,7 +13,6 @@ from ssl_exp.labeling import folder as files
 from ssl_exp.labeling.answers import Answers
 from ssl_exp.labeling.outcome import ABSTAINED, GIVEN, INFERRED, Outcome, learn
 from ssl_exp.labeling.page import label_page
-from ssl_exp.labeling.record import label_params, store_round
 from ssl_exp.labeling.rows import TableRows, with_results
 from ssl_exp.labeling.summary import expectation, figures
 from ssl_exp.output import as_path, output_folder, replacing
@@ -26,6 +25,7 @@ from ssl_exp.pipeline.tuning.tuner import Tuner
 from ssl_exp.report.spreadsheet import write_csv
 from ssl_exp.sweep.code import code_hash, foreign
 from ssl_exp.sweep.request import Request
+from ssl_exp.tasks.label_record import label_params, store_round
 from ssl_exp.tracking.store import open_store
 
 

@@ -52,6 +52,12 @@ class ClientStore(Store):
         with self.guarded(), self._turn:
             return [self._write_once(record, again) for record in records]
 
+    def add_files(self, run_id: str, folder: Path, tags: dict[str, str] | None = None) -> None:
+        with self.guarded():
+            self.client.log_artifacts(run_id, str(folder))
+            for name, value in (tags or {}).items():
+                self.client.set_tag(run_id, name, value)
+
     def results(self) -> "pd.DataFrame":
         import pandas as pd
 

@@ -73,6 +73,17 @@ class SqliteStore(Store):
             known = {} if again else self._run_ids
             return [known.get(r.tags.get(IDENTITY, "")) or self._insert(r) for r in records]
 
+    def add_files(self, run_id: str, folder: Path, tags: dict[str, str] | None = None) -> None:
+        assert self.artifacts is not None
+        with self.guarded():
+            target = self.artifacts / run_id / "artifacts"
+            for file in filter(Path.is_file, folder.rglob("*")):
+                write_files(target, {file.relative_to(folder).as_posix(): file.read_bytes()})
+            self._db.executemany(
+                "INSERT OR REPLACE INTO tags (key, value, run_uuid) VALUES (?, ?, ?)",
+                [(*pair, run_id) for pair in (tags or {}).items()],
+            )
+
     def results(self) -> "pd.DataFrame":
         import pandas as pd
 

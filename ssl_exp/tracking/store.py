@@ -67,12 +67,9 @@ class Store(ABC):
     def series(self, name: str) -> "pd.DataFrame":
         """The `run_id`, `step` and `value` of every point of a metric."""
 
+    @abstractmethod
     def add_files(self, run_id: str, folder: Path, tags: dict[str, str] | None = None) -> None:
         """Add a folder's files to a run's artifacts, and then the tags that vouch for them."""
-        with self.guarded():
-            self.client.log_artifacts(run_id, str(folder))
-            for name, value in (tags or {}).items():
-                self.client.set_tag(run_id, name, value)
 
     def read_json(self, run_id: str, name: str) -> Any:
         with self.guarded(), tempfile.TemporaryDirectory() as folder:
