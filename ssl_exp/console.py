@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from rich import box
 from rich.console import Console as RichConsole
@@ -21,7 +22,9 @@ UNBOUNDED_WIDTH = 400
 
 class Console:
     def __init__(self) -> None:
-        self._rich = RichConsole(markup=False, highlight=False, emoji=False)
+        # In a notebook without ipywidgets, rich would warn at every step of the bar.
+        jupyter = None if find_spec("ipywidgets") else False
+        self._rich = RichConsole(markup=False, highlight=False, emoji=False, force_jupyter=jupyter)
         if not self._rich.is_terminal and not self._rich.is_jupyter:
             self._rich.width = UNBOUNDED_WIDTH
         self._noticed = {""}
