@@ -21,7 +21,7 @@ from ssl_exp.methods.cluster_rules.propagation import propagation_rule
 from ssl_exp.methods.cluster_rules.task import Task
 from ssl_exp.methods.cluster_rules.trees import MAX_DEPTH, tree_rule, worth_growing_together
 from ssl_exp.methods.inner import seeded_clone
-from ssl_exp.methods.settings import check_choice, check_classifier, check_flag, check_number
+from ssl_exp.settings import check_choice, check_classifier, check_flag, check_number
 
 VOTES = ("vote", "weighted_vote")
 SOLVERS = {"logreg": logistic_regressions, "perceptron": perceptrons, "svm": linear_svms}

@@ -10,8 +10,8 @@ from ssl_exp.methods.generative.mixture import (
     MODELS,
     new_model,
 )
-from ssl_exp.methods.settings import check_choice, check_number
 from ssl_exp.methods.views import Views, check_views, disagreement, view_columns
+from ssl_exp.settings import check_choice, check_number
 
 
 class CoEM(TransductiveClassifier):

@@ -13,7 +13,7 @@ from ssl_exp.methods.generative.mixture import (
     new_model,
     normalized,
 )
-from ssl_exp.methods.settings import check_choice, check_flag, check_number
+from ssl_exp.settings import check_choice, check_flag, check_number
 
 
 class ExpectationMaximization(TransductiveClassifier):

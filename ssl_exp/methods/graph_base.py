@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from ssl_exp.arrays import Codes, Distributions, Features
 from ssl_exp.geometry.graph import Graph, graph_coordinates, knn_graph
 from ssl_exp.methods.base import TransductiveClassifier
-from ssl_exp.methods.settings import check_number
+from ssl_exp.settings import check_number
 
 
 class GraphClassifier(TransductiveClassifier):

@@ -8,7 +8,7 @@ from ssl_exp.geometry.graph import Graph
 from ssl_exp.geometry.propagation import harmonic_solution
 from ssl_exp.methods.graph_base import GraphClassifier
 from ssl_exp.methods.labels import unlabeled_shares
-from ssl_exp.methods.settings import check_choice, check_flag
+from ssl_exp.settings import check_choice, check_flag
 
 
 class HarmonicFunction(GraphClassifier):

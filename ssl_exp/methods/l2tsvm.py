@@ -12,9 +12,9 @@ from ssl_exp.errors import InputError
 from ssl_exp.geometry.rows import squared_norms
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.labels import unlabeled_shares
-from ssl_exp.methods.settings import check_number
 from ssl_exp.methods.svm.annealing import Annealing
 from ssl_exp.methods.svm.newton import with_bias
+from ssl_exp.settings import check_number
 
 
 class L2TSVM(TransductiveClassifier):

@@ -6,7 +6,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions
 from ssl_exp.geometry.graph import Graph, degrees, reached, rescaled
 from ssl_exp.geometry.propagation import one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
-from ssl_exp.methods.settings import check_number
+from ssl_exp.settings import check_number
 
 TOLERANCE = 1e-9
 #: Scores below this share of the largest are too near the solver's error to be trusted.

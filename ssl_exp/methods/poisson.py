@@ -7,7 +7,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows
 from ssl_exp.geometry.graph import Graph, components, degrees, rescaled
 from ssl_exp.geometry.propagation import labels_in_reach, one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
-from ssl_exp.methods.settings import check_flag
+from ssl_exp.settings import check_flag
 
 
 class PoissonLearning(GraphClassifier):

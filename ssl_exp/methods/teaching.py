@@ -13,7 +13,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
 from ssl_exp.methods.balance import ClassScores, balancing_offsets, surest_labels
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.inner import class_probabilities, seeded_clone
-from ssl_exp.methods.settings import check_classifier, check_number
+from ssl_exp.settings import check_classifier, check_number
 
 LEAST_PROBABILITY = 1e-300
 #: Parts equal probabilities, as a tree gives them, so that a class can take its exact share.

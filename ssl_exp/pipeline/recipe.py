@@ -7,7 +7,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
-from ssl_exp.errors import InputError, did_you_mean
+from ssl_exp.errors import InputError
+from ssl_exp.settings import check_choice
 
 Settings = dict[str, Any]
 
@@ -108,10 +109,12 @@ def _sampling(config: Settings) -> Sampling:
     seed = whole_number("seed", config.get("seed"), least=0)
     if seed >= 2**32:
         raise InputError(f"seed must be below {2**32}, not {seed}.")
-    hide = _one_of("dataset.hide", dataset.get("hide", HIDINGS[0]), HIDINGS)
+    split, hide = dataset.get("split", SPLITS[0]), dataset.get("hide", HIDINGS[0])
+    check_choice("dataset.hide", hide, HIDINGS)
+    check_choice("dataset.split", split, SPLITS)
     return Sampling(
         seed=seed,
-        split=_one_of("dataset.split", dataset.get("split", SPLITS[0]), SPLITS),
+        split=split,
         hide=hide,
         hide_along=dataset.get("hide_along") if hide == "biased" else None,
         fraction=float(fraction) if labels is None else None,
@@ -132,7 +135,7 @@ def _tuning(tune: Settings) -> Settings:
     if not tune.get("searches"):
         return {}
     for search in tune["searches"]:
-        _one_of("tune.searches", search, SEARCHES)
+        check_choice("tune.searches", search, SEARCHES)
     whole_number("tune.trials", tune.get("trials"), least=1)
     if "c" in tune["searches"]:
         whole_number("tune.folds", tune.get("folds"), least=2)
@@ -140,13 +143,6 @@ def _tuning(tune: Settings) -> Settings:
     if "dbscan" in tune["searches"] and not (_is_number(cap) and 0 <= cap <= 1):
         raise InputError(f"tune.max_noise must be a share from 0 to 1, not {cap!r}.")
     return tune
-
-
-def _one_of(name: str, value: Any, choices: tuple[str, ...]) -> str:
-    if value not in choices:
-        hint = did_you_mean(str(value), choices)
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.{hint}")
-    return value
 
 
 def _is_number(value: Any) -> TypeGuard[float]:

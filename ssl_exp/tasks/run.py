@@ -1,9 +1,10 @@
 """task=run: one run or a sweep."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ssl_exp.errors import InputError
 from ssl_exp.pipeline.recipe import read_recipe, whole_number
+from ssl_exp.settings import check_flag
 from ssl_exp.sweep.request import Request
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ def main(request: Request) -> "pd.DataFrame":
         request.common(key) for key in ("workers", "scheduler", "tracking")
     )
     workers = None if workers is None else whole_number("workers", workers, least=1)
-    rerun, dry_run = _switch(request, "rerun"), _switch(request, "dry_run")
+    rerun, dry_run = request.common("rerun"), request.common("dry_run")
+    check_flag("rerun", rerun)
+    check_flag("dry_run", dry_run)
     for key, task in (("answers", "label"), ("model", "predict")):
         if request.common(key) is not None:
             raise InputError(f"{key}= is for task={task}: add that, or leave {key}= out.")
@@ -62,13 +65,6 @@ def main(request: Request) -> "pd.DataFrame":
         f"Stored in {store.location}. task=ui shows the runs, and task=report gives the verdict."
     )
     return results
-
-
-def _switch(request: Request, key: str) -> bool:
-    value: Any = request.common(key)
-    if value not in (True, False):
-        raise InputError(f"{key} must be true or false, not {value!r}.")
-    return bool(value)
 
 
 def _runs(count: int) -> str:

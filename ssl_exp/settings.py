@@ -1,4 +1,4 @@
-"""Checks of an estimator's settings."""
+"""Checks of a setting's value, for estimators and commands alike. They import nothing heavy."""
 
 import math
 import operator
