@@ -13,3 +13,8 @@ def did_you_mean(typed: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def first_line(message: object) -> str:
+    """What to show of another library's error or warning."""
+    return next(iter(str(message).strip().splitlines()), "")

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ssl_exp.arrays import UNLABELED, Rows
 from ssl_exp.data.table import Table
+from ssl_exp.errors import first_line
 from ssl_exp.labeling.batch import next_batch
 from ssl_exp.labeling.estimate import Estimate, estimate
 from ssl_exp.labeling.predictor import Predictor
@@ -59,6 +60,6 @@ def learn(
     results.loc[abstained] = ("", np.nan, ABSTAINED)
     results.loc[labels.labeled, ["confidence", "label_source"]] = (1.0, GIVEN)
     results.loc[labels.labeled, "predicted_label"] = np.array(classes)[labels.codes[labels.labeled]]
-    warned = (str(warning.message).strip().splitlines()[0] for warning in caught)
+    warned = (first_line(warning.message) for warning in caught)
     notices = [*tuner.notices, *dict.fromkeys(warned)]
     return Outcome(labels, predictor, results, batch, picked, expected, explanation, notices)

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ssl_exp.geometry.density import NOISE
 from ssl_exp.geometry.silhouette import sampled_silhouettes
 from ssl_exp.pipeline.outliers import is_dbscan
 from ssl_exp.pipeline.run import Result
-from ssl_exp.pipeline.tuning.clusterings import NOISE, birch_of, dbscan_of
+from ssl_exp.pipeline.tuning.clusterings import birch_of, dbscan_of
 
 
 def silhouette_profile(result: Result) -> dict[str, Any] | None:

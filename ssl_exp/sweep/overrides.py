@@ -14,7 +14,7 @@ from hydra.core.override_parser.types import (
 )
 from hydra.errors import HydraException
 
-from ssl_exp.errors import InputError, did_you_mean
+from ssl_exp.errors import InputError, did_you_mean, first_line
 
 Tree = dict[str, Any]
 
@@ -110,7 +110,7 @@ def parse(text: str, loader: ConfigLoader | None = None) -> Override:
         if is_plain and key.lstrip("+").replace(".", "_").isidentifier():
             return parse(f"{key}={QuotedString(value, Quote.single).with_quotes()}")
         raise InputError(
-            f"{text!r} cannot be read as key=value ({str(error).splitlines()[0]}). Put a value "
+            f"{text!r} cannot be read as key=value ({first_line(error)}). Put a value "
             "with commas or brackets in inner quotes: \"dataset.path='a, b.csv'\"."
         ) from error
 

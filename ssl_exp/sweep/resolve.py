@@ -6,7 +6,7 @@ from typing import Any
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ssl_exp.errors import InputError
+from ssl_exp.errors import InputError, first_line
 from ssl_exp.sweep.overrides import Tree
 
 
@@ -33,7 +33,7 @@ class Resolver:
                 resolved: Any = OmegaConf.to_container(config, resolve=True)
             except OmegaConfBaseException as error:
                 raise InputError(
-                    f"{error.full_key or name}: {str(error).splitlines()[0]}. "
+                    f"{error.full_key or name}: {first_line(error)}. "
                     "To have ${ as plain text, write \\${ inside quotes."
                 ) from error
             self._resolved[key] = resolved[name]

@@ -9,7 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ssl_exp.data.table import Table
-from ssl_exp.errors import InputError
+from ssl_exp.errors import InputError, first_line
 from ssl_exp.memo import Memory
 from ssl_exp.pipeline.prepare import partition
 from ssl_exp.pipeline.recipe import Recipe
@@ -73,7 +73,7 @@ class Worker:
             return Outcome(
                 error=f"{type(error).__name__}: {error}", traceback=traceback.format_exc()
             )
-        outcome.notices += [str(warning.message).strip().splitlines()[0] for warning in caught]
+        outcome.notices += [first_line(warning.message) for warning in caught]
         return outcome
 
     def _carry_out(self, order: Order, table: Table) -> Outcome:

@@ -1,6 +1,5 @@
 """A round as a run in the store, with its model."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,11 @@ from ssl_exp.labeling.outcome import Outcome
 from ssl_exp.labeling.summary import figures
 from ssl_exp.pipeline.recipe import Recipe
 from ssl_exp.pipeline.tuning.study import Search
+from ssl_exp.sweep.details import add_model
 from ssl_exp.sweep.params import params_of
 from ssl_exp.sweep.records import add_searches, config_yaml
 from ssl_exp.sweep.request import Job
 from ssl_exp.tracking import record as tags
-from ssl_exp.tracking.model import save_predictor
 from ssl_exp.tracking.record import Record
 from ssl_exp.tracking.store import Store
 
@@ -43,7 +42,4 @@ def store_round(
         record.tags[tags.NOTE] = outcome.explanation
     add_searches(record, searches)
     (run_id,) = store.write([record])
-    with store.guarded(), tempfile.TemporaryDirectory() as folder:
-        if saved := save_predictor(Path(folder, "model"), outcome.predictor):
-            store.add_files(run_id, Path(folder), {tags.MODEL: f"runs:/{run_id}/model"})
-    return run_id, saved
+    return run_id, add_model(store, run_id, outcome.predictor, {}) is not None

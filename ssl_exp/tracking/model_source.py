@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ssl_exp.errors import InputError
+from ssl_exp.errors import InputError, first_line
 from ssl_exp.labeling.predictor import Predictor
 from ssl_exp.tracking.location import locate_store, without_password
 from ssl_exp.tracking.model import PARTS, load_predictor
@@ -37,6 +37,6 @@ def _download(uri: str, tracking: dict[str, Any], scratch: str) -> Path:
     try:
         return Path(download_artifacts(artifact_uri=uri, dst_path=scratch, **store))
     except (MlflowException, OSError) as error:
-        reason = str(error).strip().splitlines()[0].rstrip(".")
+        reason = first_line(error).rstrip(".")
         message = f"The model {uri} cannot be fetched: {reason}. {advice}"
         raise InputError(without_password(message)) from error

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ssl_exp.errors import InputError
+from ssl_exp.errors import InputError, first_line
 from ssl_exp.tracking.location import Location, locate_store, without_password
 from ssl_exp.tracking.record import Record, Stored
 
@@ -90,7 +90,7 @@ class Store(ABC):
             family = type(error).__module__.partition(".")[0]
             if not isinstance(error, OSError) and family not in ("sqlite3", "sqlalchemy", "mlflow"):
                 raise
-            reason = without_password(str(error).strip().splitlines()[0])
+            reason = without_password(first_line(error))
             if "disk I/O error" in reason:
                 reason += " (is the disk full?)"
             raise StoreError(

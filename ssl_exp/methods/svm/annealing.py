@@ -38,7 +38,6 @@ class Annealing:
         self.signs[: self.n_labeled] = np.where(positive, 1, -1)
         self.costs = np.array([1 / self.n_labeled, 0.0])
         self.slack = np.ones(X.shape[0])
-        self.n_rounds = 0
 
     def run(self, lam_unlabeled: float) -> None:
         n_unlabeled = len(self.scores) - self.n_labeled
@@ -62,7 +61,6 @@ class Annealing:
     def _descend(self, tolerance: float, switching: bool = True) -> None:
         after = self.objective
         for _ in range(MAX_ROUNDS):
-            self.n_rounds += 1
             before = after
             whole_step = self._step(before)
             if switching:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ssl_exp.arrays import Codes, Features, Mask
-from ssl_exp.geometry.density import core_distances, dbscan_clusters, noise_flags
+from ssl_exp.geometry.density import NOISE, core_distances, dbscan_clusters, noise_flags
 from ssl_exp.geometry.silhouette import mean_silhouette
 from ssl_exp.memo import shared
 from ssl_exp.pipeline.outliers import dbscan_radius
@@ -13,8 +13,6 @@ from ssl_exp.pipeline.recipe import Settings
 from ssl_exp.pipeline.rows import Labels, Matrix
 from ssl_exp.pipeline.tuning.space import dotted, with_bounds, with_values
 from ssl_exp.pipeline.tuning.study import Search, Studies, Trial
-
-NOISE = -1
 
 
 def dbscan_of(X: Features, outlier: Settings) -> tuple[float, Codes]:
