@@ -14,7 +14,7 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 import ssl_exp
 from benchmarks import auto_splits as splits
 from benchmarks.harness import Row, cpu_seconds, faster
-from ssl_exp.data.split import TEST_SHARE
+from ssl_exp.evaluation.splits import TEST_SHARE
 from ssl_exp.memo import Memory
 from ssl_exp.methods.auto import AutoClassifier, AutoMethod
 from ssl_exp.report.statistics import HURTS, judge

@@ -14,13 +14,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.semi_supervised import LabelSpreading
 
 from ssl_exp.arrays import UNLABELED, Codes, Features
+from ssl_exp.config.recipe import Sampling
 from ssl_exp.data.bank import load_bank
-from ssl_exp.data.cache import data_folder
 from ssl_exp.data.digits import load_digits
 from ssl_exp.data.file import load_file
 from ssl_exp.data.table import Table
-from ssl_exp.pipeline.prepare import encode, partition
-from ssl_exp.pipeline.recipe import Sampling
+from ssl_exp.evaluation.prepare import encode
+from ssl_exp.evaluation.splits import partition
+from ssl_exp.io.downloads import data_folder
 
 FILES: dict[str, dict[str, Any]] = {
     "adult": {"path": "adult.data", "target": 14},
@@ -77,7 +78,7 @@ class Split(NamedTuple):
 def split(name: str, labels: int, seed: int, hide: str = "stratified") -> Split:
     table = _table(name)
     rows = partition(table, Sampling(seed, "random", hide, None, None, labels))
-    encoded, truth = encode(table, rows.train, rows.test), table.codes[rows.train]
+    encoded, truth = encode(table, rows.train, rows.test, {}), table.codes[rows.train]
     y = np.full(len(truth), UNLABELED)
     y[rows.observed] = truth[rows.observed]
     return Split(encoded.train.X, y, truth, encoded.test.X, table.codes[rows.test])

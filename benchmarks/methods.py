@@ -26,8 +26,8 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.harness import Row, cpu_seconds, faster, training_rows
 from ssl_exp.arrays import UNLABELED, Codes, Features
 from ssl_exp.data.bank import load_bank
-from ssl_exp.data.cache import data_folder
 from ssl_exp.geometry.birch import birch_clusters
+from ssl_exp.io.downloads import data_folder
 from ssl_exp.memo import Memory
 from ssl_exp.methods.cluster_rules.layout import members
 from ssl_exp.methods.cluster_then_label import ClusterThenLabel

@@ -15,9 +15,9 @@ from sklearn import cluster, linear_model, metrics, semi_supervised, svm, tree
 from sklearn.model_selection import train_test_split
 
 from ssl_exp.arrays import Codes, Features, Scores
+from ssl_exp.config.recipe import read_recipe
+from ssl_exp.config.request import Job, Request
 from ssl_exp.data.bank import load_bank
-from ssl_exp.pipeline.recipe import read_recipe
-from ssl_exp.sweep.request import Job, Request
 
 LEARNERS: dict[str, Callable[[], Any]] = {
     "svm": lambda: svm.LinearSVC(class_weight="balanced"),

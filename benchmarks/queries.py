@@ -13,7 +13,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Features, Rows
 from ssl_exp.data.bank import load_bank
 from ssl_exp.data.digits import load_digits
 from ssl_exp.geometry.kmeans import centroids_of, kmeans
-from ssl_exp.methods.base import margin_uncertainty
+from ssl_exp.learning.probabilities import margin_uncertainty
 from ssl_exp.queries.diverse import diverse
 from ssl_exp.queries.random import random
 from ssl_exp.queries.representative import representative

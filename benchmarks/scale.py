@@ -12,15 +12,16 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 from benchmarks.harness import Row, growth, python_command
+from ssl_exp.config.recipe import read_recipe
+from ssl_exp.config.request import Request
 from ssl_exp.data.table import Table
-from ssl_exp.data.unit_range import UnitRangeEncoder
-from ssl_exp.pipeline.learn import Learner
-from ssl_exp.pipeline.oracle import Oracle
-from ssl_exp.pipeline.outliers import kept_rows
-from ssl_exp.pipeline.prepare import encode, partition
-from ssl_exp.pipeline.query import choose_rows
-from ssl_exp.pipeline.recipe import read_recipe
-from ssl_exp.sweep.request import Request
+from ssl_exp.encoding.unit_range import UnitRangeEncoder
+from ssl_exp.evaluation.oracle import Oracle
+from ssl_exp.evaluation.prepare import encode
+from ssl_exp.evaluation.splits import partition
+from ssl_exp.learning.learner import Learner
+from ssl_exp.learning.outliers import kept_rows
+from ssl_exp.learning.strategies import choose_rows
 
 SMALL, LARGE = 30_000, 300_000
 BUDGET, CLUSTERS = 1000, 300
@@ -55,7 +56,7 @@ def stage_seconds(stage: str, n_rows: int) -> float:
     )
     start = time.process_time()
     rows = partition(table, recipe.sampling)
-    train = encode(table, rows.train, rows.test).train
+    train = encode(table, rows.train, rows.test, {}).train
     if stage.startswith("dataset"):
         return time.process_time() - start
 

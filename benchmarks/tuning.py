@@ -6,13 +6,13 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import silhouette_score
 
 from benchmarks.harness import Row, cpu_seconds, faster, training_rows
+from ssl_exp.config.recipe import read_recipe
+from ssl_exp.config.request import Request
 from ssl_exp.data.bank import load_bank
+from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.memo import Memory
-from ssl_exp.pipeline.recipe import read_recipe
-from ssl_exp.pipeline.rows import Matrix
-from ssl_exp.pipeline.tuning.study import Studies
-from ssl_exp.pipeline.tuning.tuner import Tuner
-from ssl_exp.sweep.request import Request
+from ssl_exp.tuning.study import Studies
+from ssl_exp.tuning.tuner import Tuner
 
 
 def measure() -> Iterator[Row]:

@@ -1,10 +1,12 @@
 defaults:
   - _self_
   - dataset: digits
+  - encoder: auto
   - outlier: none
   - ssl_method: l2tsvm
   - query: none
   - classifier: svm
+  - metric: f1
   - tune: none
   - experiment: null
   - task: run

@@ -6,13 +6,11 @@ import signal
 import sys
 from pathlib import Path
 
-import hydra
-
-from ssl_exp.cli import is_for_hydra, parse_arguments
+from ssl_exp.config.arguments import is_for_hydra, parse_arguments
+from ssl_exp.config.hydra_session import let_hydra_answer
+from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
-from ssl_exp.sweep.hydra_session import CONFIG_DIR, CONFIG_NAME
-from ssl_exp.sweep.lifeline import ONE_THREAD
-from ssl_exp.sweep.request import Request
+from ssl_exp.sweep.worker_setup import ONE_THREAD
 from ssl_exp.tasks import perform
 from ssl_exp.tracking.location import without_password
 
@@ -21,7 +19,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def main() -> int:
     if is_for_hydra(sys.argv[1:]):
-        hydra.main(str(CONFIG_DIR), CONFIG_NAME, version_base="1.3")(lambda _: None)()
+        let_hydra_answer()
         return 0
     os.environ.update(ONE_THREAD)
     gc.set_threshold(50_000)  # by default, collections take a tenth of a short command

@@ -2,13 +2,18 @@
 
 from typing import Any
 
-from ssl_exp.cli import parse_arguments
-from ssl_exp.sweep.request import Request
+from ssl_exp.config.arguments import request_of
 from ssl_exp.tasks import perform
 
 
-def run(*overrides: str) -> Any:
+def run(*overrides: str, table: Any = None) -> Any:
     """Do what `python -m ssl_exp` does with these arguments. A sweep needs no `-m`.
+
+    Parameters
+    ----------
+    *overrides : str
+    table : DataFrame, optional
+        Raw rows, in place of `dataset=file dataset.path=...`. It is not changed.
 
     Returns
     -------
@@ -19,7 +24,4 @@ def run(*overrides: str) -> Any:
     --------
     >>> ssl_exp.run("ssl_method=l2tsvm,labelprop", "seed=range(10)")  # doctest: +SKIP
     """
-    arguments = parse_arguments(overrides)
-    return perform(
-        Request(tuple(arguments.overrides), arguments.multirun or None, arguments.config_dir)
-    )
+    return perform(request_of(overrides, table))

@@ -1,5 +1,6 @@
 """Names for the arrays that pass between the layers."""
 
+import math
 from typing import Any, Final, TypeAlias
 
 import numpy as np
@@ -18,3 +19,8 @@ Scores: TypeAlias = NDArray[np.float64]
 #: Positions of rows.
 Rows: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+def rounded_up(count: float) -> int:
+    """Round up, without letting 0.07 * 100 = 7.000000000000001 become 8."""
+    return math.ceil(round(count, 9))

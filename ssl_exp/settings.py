@@ -4,9 +4,12 @@ import math
 import operator
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 from ssl_exp.errors import InputError, did_you_mean
+
+#: A section of a resolved config.
+Settings = dict[str, Any]
 
 _BOUNDS = {
     "above": operator.gt,
@@ -16,18 +19,38 @@ _BOUNDS = {
 }
 
 
+def is_number(value: Any) -> TypeGuard[float]:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
 def check_number(
     name: str, value: Any, whole: bool = False, optional: bool = False, **bounds: float
 ) -> None:
     """Require a finite number within the bounds `above`, `at_least`, `below` and `at_most`."""
     if optional and value is None:
         return
-    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if is_number and math.isfinite(value) and all(_BOUNDS[b](value, bounds[b]) for b in bounds):
+    fits = is_number(value) and (not whole or isinstance(value, Integral))
+    if fits and all(_BOUNDS[b](value, bounds[b]) for b in bounds):
         return
     limits = " and ".join(f"{word.replace('_', ' ')} {bound:g}" for word, bound in bounds.items())
     kind = "a whole number" if whole else "a number"
     raise InputError(f"{name} must be {kind}, {limits}, not {value!r}.")
+
+
+def whole_number(name: str, value: Any, least: int) -> int:
+    """A command's setting as an integer. It may be written as a float, such as 1e3."""
+    if not is_number(value) or value != int(value) or value < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def check_budget(value: Any) -> float:
+    if not is_number(value) or value < 0 or (value > 1 and value != int(value)):
+        raise InputError(
+            "budget must be a share of the unlabeled rows below 1, or a whole number of rows, "
+            f"not {value!r}."
+        )
+    return value if 0 < value < 1 else int(value)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

@@ -7,6 +7,8 @@ drop: null
 text: null
 unlabeled: null
 keep: null
+group: null
+sample: unknown
 table: null
 encoding: null
 separator: null

@@ -1,5 +1,5 @@
 # Drop the unlabeled rows that DBSCAN calls noise. A null eps follows from the data.
-_target_: ssl_exp.pipeline.outliers.dbscan_noise
+_target_: ssl_exp.learning.outliers.dbscan_noise
 eps: ${oc.select:dataset.hints.eps,null}
 min_samples: 10
 search:

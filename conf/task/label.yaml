@@ -7,3 +7,6 @@ defaults:
 task: label
 # Classes that answers may add to those of the table.
 new_classes: null
+
+hints:
+  query: {random_share: 0.2}

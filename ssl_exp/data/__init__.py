@@ -1,1 +1,1 @@
-"""Reading, fetching, splitting and encoding tables."""
+"""Data sets: a table's features and classes, and where they come from."""

@@ -7,9 +7,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 
-from ssl_exp.data.cache import cached_download
 from ssl_exp.data.table import Table
-from ssl_exp.data.unit_range import UnitRangeEncoder
+from ssl_exp.encoding.unit_range import UnitRangeEncoder
+from ssl_exp.io.downloads import cached_download
 
 URL = "https://archive.ics.uci.edu/static/public/222/bank+marketing.zip"
 SHA256 = "74adfc578bf77a7ff4bb1ba4a9f8709d9e3c6907342959c2c8416847e0afb4d8"

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ssl_exp.data import values
-from ssl_exp.data.columns import Reading
-from ssl_exp.data.sheet import Form, Sheet
+from ssl_exp.cells import values
+from ssl_exp.cells.kinds import Reading
 from ssl_exp.errors import InputError
+from ssl_exp.io.sheet import Form, Sheet
 
 OPTION = {"number": "decimal", "date": "day_first"}
 PLAIN = {"number": ".", "date": False}

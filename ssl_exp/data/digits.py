@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import datasets
 
 from ssl_exp.data.table import Table
-from ssl_exp.data.unit_range import UnitRangeEncoder
+from ssl_exp.encoding.unit_range import UnitRangeEncoder
 from ssl_exp.errors import InputError
 
 

@@ -6,15 +6,20 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ssl_exp.data import libsvm, values
-from ssl_exp.data.columns import READERS, Reading, judge_columns, read_column
+from ssl_exp.arrays import Codes
+from ssl_exp.cells import values
+from ssl_exp.cells.kinds import READERS, Reading, judge_columns, read_column
+from ssl_exp.cells.names import find_column
 from ssl_exp.data.conventions import settle
-from ssl_exp.data.encoder import TableEncoder
-from ssl_exp.data.layout import find_column
-from ssl_exp.data.sheet import Form, Sheet, read_sheet
+from ssl_exp.data.screening import screen
 from ssl_exp.data.table import Table
 from ssl_exp.data.target import describe_target, read_target
+from ssl_exp.encoding.sparse import SparseEncoder
+from ssl_exp.encoding.table import TableEncoder
 from ssl_exp.errors import InputError
+from ssl_exp.io import libsvm
+from ssl_exp.io.sheet import Form, Sheet, read_sheet
+from ssl_exp.settings import check_choice
 
 TITLES = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
 
@@ -38,6 +43,8 @@ def load_file(
     text: Any = None,
     unlabeled: Any = None,
     keep: Any = None,
+    group: str | int | None = None,
+    sample: str = "unknown",
     **form: Any,
 ) -> Table:
     """Read a CSV, TSV, xlsx, Parquet or LIBSVM file, which may be zipped or gzipped.
@@ -54,12 +61,18 @@ def load_file(
     unlabeled : str or list of str, optional
         Target values that mean unlabeled. With an empty list, every value is a class.
     keep : column or list of columns, optional
-        Columns to use although they look like IDs.
+        Columns to use although they look like IDs, or give the labels away.
+    group : str or int, optional
+        A column whose rows stay together in splits and folds.
+    sample : {"unknown", "random"}
+        Whether the table's labels are known to be a random sample of its rows.
     **form
         `table`, `encoding`, `separator`, `quoted`, `header`, `decimal` and `day_first`, for a
         file that can be read in more than one way.
     """
-    return read_file(path, target, positive, drop, text, unlabeled, keep, **form).table
+    return read_file(
+        path, target, positive, drop, text, unlabeled, keep, group, sample, **form
+    ).table
 
 
 def read_file(
@@ -70,11 +83,14 @@ def read_file(
     text: Any = None,
     unlabeled: Any = None,
     keep: Any = None,
+    group: str | int | None = None,
+    sample: str = "unknown",
     **form: Any,
 ) -> UserFile:
     """`load_file`, for callers that also need the rows as typed."""
     if path is None:
         raise InputError("Name the file to read: dataset.path=FILE.")
+    check_choice("dataset.sample", sample, ("unknown", "random"))
     by_position = str(target).removeprefix("-").isdecimal()
     names = [] if by_position or target is None else [str(target)]
     sheet = read_sheet(path, Form(**form), names, int(str(target)) if by_position else None)
@@ -86,18 +102,22 @@ def read_file(
         name = find_column(target, list(sheet.cells), "dataset.target")
     markers = None if unlabeled is None else as_list(unlabeled)
     codes, classes = read_target(sheet.cells[name], positive, markers)
+    groups = None
     if not sheet.is_sparse:
-        features, encoder, notes = _features(sheet, name, drop, text, keep, Form(**form))
-    elif drop or text:
-        raise InputError("dataset.drop and dataset.text do not apply to a LIBSVM file.")
+        features, encoder, groups, notes = _features(
+            sheet, name, codes, drop, text, keep, group, Form(**form)
+        )
+    elif drop or text or group is not None:
+        raise InputError("dataset.drop, text and group do not apply to a LIBSVM file.")
     else:
         features, first_index = libsvm.to_matrix(sheet.cells[libsvm.PAIRS])
         encoder, notes = (
-            libsvm.SparseEncoder(first_index),
+            SparseEncoder(first_index),
             [f"{features.shape[1]:,} sparse columns."],
         )
     notes = [*sheet.notes, describe_target(name, codes, classes), *notes]
-    return UserFile(sheet, name, Table(features, codes, classes, encoder, tuple(notes)))
+    table = Table(features, codes, classes, encoder, tuple(notes), groups, sample == "random")
+    return UserFile(sheet, name, table)
 
 
 def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFrame, list[str]]:
@@ -120,8 +140,8 @@ def is_labeled_output(names: Iterable[str]) -> bool:
 
 
 def _features(
-    sheet: Sheet, target: str, drop: Any, text: Any, keep: Any, form: Form
-) -> tuple[pd.DataFrame, Any, list[str]]:
+    sheet: Sheet, target: str, codes: Codes, drop: Any, text: Any, keep: Any, group: Any, form: Form
+) -> tuple[pd.DataFrame, Any, Codes | None, list[str]]:
     names = list(sheet.cells)
     dropped = [find_column(column, names, "dataset.drop") for column in as_list(drop)]
     texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
@@ -135,22 +155,30 @@ def _features(
     readings = settle(
         sheet, {name: judged[name] for name in judged if kinds[name] in READERS}, form
     )
+    features, unread = read_features(sheet, readings)
+    group = None if group is None else find_column(group, names, "dataset.group")
+    screened = screen(sheet.cells.drop(columns=[target, *results]), features, codes, group, kept)
+    features = features.drop(columns=list(screened.left_out))
+    readings = {name: readings[name] for name in features}
+    left_out += [f"{name!r} ({reason})" for name, reason in screened.left_out.items()]
     if not readings:
         raise InputError(
             f"No column is left to learn from. Left out: {_listed(left_out) or 'none'}. "
             "Name free text with dataset.text, and a column that is no ID with dataset.keep."
         )
-    features, unread = read_features(sheet, readings)
     notes = [
         f"{title}: {_listed(listed)}."
         for kind, title in TITLES.items()
-        if (listed := [_described(name, readings[name]) for name in kinds if kinds[name] == kind])
+        if (
+            listed := [_described(name, readings[name]) for name in readings if kinds[name] == kind]
+        )
     ]
     if left_out:
         undo = " dataset.keep names any that is no ID." * ("ID" in kinds.values())
         notes.append(f"Left out: {_listed(left_out)}.{undo}")
     position = None if sheet.header else names.index(target)
-    return features, TableEncoder(readings, list(sheet.header or names), position), notes + unread
+    encoder = TableEncoder(readings, list(sheet.header or names), position)
+    return features, encoder, screened.groups, [*notes, *unread, *screened.notes]
 
 
 def _described(name: str, reading: Reading) -> str:

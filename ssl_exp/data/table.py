@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from ssl_exp.arrays import Codes
+from ssl_exp.arrays import Codes, Features, Rows
+from ssl_exp.components import build
+from ssl_exp.encoding.matrix import Matrix
+from ssl_exp.encoding.options import new_encoder
 from ssl_exp.memo import fingerprint
+from ssl_exp.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,10 @@ class Table:
         its `source_columns_`, if it has one, names the input column behind each output column.
     notes : tuple of str
         A few lines that say how the table was read.
+    groups : ndarray of shape (n_rows,), optional
+        Rows with the same number stay together in splits and folds.
+    is_random_sample : bool
+        Whether the user knows that the labeled rows are a random sample.
     """
 
     features: pd.DataFrame
@@ -33,6 +41,8 @@ class Table:
     classes: tuple[str, ...]
     encoder: BaseEstimator
     notes: tuple[str, ...] = ()
+    groups: Codes | None = None
+    is_random_sample: bool = False
 
     @functools.cached_property
     def key(self) -> str:
@@ -42,4 +52,20 @@ class Table:
             rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
             content = ([str(name) for name in content.columns], rows)
         encoding = (type(self.encoder).__name__, repr(self.encoder.get_params()))
-        return fingerprint(content, self.codes, self.classes, encoding)
+        return fingerprint(content, self.codes, self.classes, encoding, self.groups)
+
+
+def load_table(dataset: Settings, frame: pd.DataFrame | None = None) -> Table:
+    """A `frame` stands in for the file that `dataset.path` would name."""
+    return build(dataset if frame is None else {**dataset, "path": frame}, seed=0)
+
+
+def raw_rows(table: Table, rows: Rows) -> Features:
+    features = table.features
+    return features.iloc[rows] if isinstance(features, pd.DataFrame) else features[rows]
+
+
+def fit_encoder(table: Table, rows: Rows, settings: Settings) -> tuple[BaseEstimator, Matrix]:
+    """The encoder fitted on `rows`, and those rows encoded."""
+    encoder = new_encoder(table.encoder, settings, seed=0)
+    return encoder, Matrix.of(encoder.fit_transform(raw_rows(table, rows)), encoder)

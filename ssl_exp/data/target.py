@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ssl_exp.arrays import UNLABELED, Codes
-from ssl_exp.data.values import MISSING, class_key, to_numbers
+from ssl_exp.cells.values import MISSING, class_key, to_numbers
 from ssl_exp.errors import InputError, did_you_mean
 
 MAX_CLASSES = 200

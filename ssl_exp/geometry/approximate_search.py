@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.geometry.exact_search import Neighbors, nearest_first, pair_distances, search_among
 from ssl_exp.geometry.kmeans import centroids_of, kmeans
-from ssl_exp.geometry.rows import (
+from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
     blocks,

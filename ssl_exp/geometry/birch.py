@@ -13,7 +13,7 @@ from sklearn.metrics import pairwise_distances_argmin, pairwise_distances_argmin
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.kmeans import kmeans
-from ssl_exp.geometry.rows import distinct_rows, group_sums
+from ssl_exp.geometry.points import distinct_rows, group_sums
 from ssl_exp.memo import shared
 
 #: The tree is grown on at most this many rows; every row then joins its nearest subcluster.

@@ -10,7 +10,7 @@ from ssl_exp.arrays import Features, Mask, Rows, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.exact_search import Neighbors, search_all_pairs
 from ssl_exp.geometry.neighbors import SHARED_WIDTHS, nearest_neighbors
-from ssl_exp.geometry.rows import as_table, distinct_rows, members_of, squared_norms
+from ssl_exp.geometry.points import as_table, distinct_rows, members_of, squared_norms
 from ssl_exp.memo import shared
 
 NOISE = -1

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from ssl_exp.arrays import Features, Rows, Scores
-from ssl_exp.geometry.rows import (
+from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
     blocks,

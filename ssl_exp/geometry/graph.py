@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ssl_exp.arrays import Features, Mask, Rows
 from ssl_exp.geometry.neighbors import nearest_neighbors
-from ssl_exp.geometry.rows import NARROW, as_table, squared_norms
+from ssl_exp.geometry.points import NARROW, as_table, squared_norms
 from ssl_exp.memo import shared
 
 #: A symmetric CSR array of shape (n_rows, n_rows) with positive weights and no loops.

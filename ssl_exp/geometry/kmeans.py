@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ssl_exp.arrays import Features, Mask, Rows, Scores
 from ssl_exp.geometry.exact_search import pair_distances, search_all_pairs
-from ssl_exp.geometry.rows import (
+from ssl_exp.geometry.points import (
     as_left_factor,
     as_table,
     distinct_rows,

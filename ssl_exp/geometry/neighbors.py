@@ -12,7 +12,7 @@ from ssl_exp.geometry.exact_search import (
     search_all_pairs,
     search_tree,
 )
-from ssl_exp.geometry.rows import (
+from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
     as_table,

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.rows import (
+from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
     as_table,

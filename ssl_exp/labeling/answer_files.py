@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ssl_exp.data.layout import NoRows, match_column
-from ssl_exp.data.sheet import Form, read_sheet
-from ssl_exp.data.values import class_key
+from ssl_exp.cells.names import match_column
+from ssl_exp.cells.values import class_key
 from ssl_exp.errors import InputError
+from ssl_exp.io.layout import NoRows
+from ssl_exp.io.sheet import Form, read_sheet
+from ssl_exp.io.spreadsheet import unescape_cell
 from ssl_exp.labeling.row_keys import RANDOM, STRATEGY, open_key
-from ssl_exp.labeling.rows import NEW_CLASS, PICKED, ROW, ROW_KEY, TableRows
-from ssl_exp.report.spreadsheet import unescape_cell
+from ssl_exp.labeling.table_rows import NEW_CLASS, PICKED, ROW, ROW_KEY, TableRows
 
 
 class Answer(NamedTuple):

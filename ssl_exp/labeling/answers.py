@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ssl_exp.arrays import UNLABELED
+from ssl_exp.cells.values import class_key
 from ssl_exp.data.table import Table
-from ssl_exp.data.values import class_key
 from ssl_exp.errors import InputError, did_you_mean
 from ssl_exp.labeling.answer_files import Answer
 from ssl_exp.labeling.row_keys import STRATEGY, row_key
-from ssl_exp.labeling.rows import NEW_CLASS, PICKED, ROW, ROW_KEY
-from ssl_exp.pipeline.rows import Labels
+from ssl_exp.labeling.table_rows import NEW_CLASS, PICKED, ROW, ROW_KEY
+from ssl_exp.learning.labels import Labels
 
 
 class Answers:

@@ -9,11 +9,11 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from ssl_exp.errors import InputError
+from ssl_exp.io.output import keep_copy, writing_to
+from ssl_exp.io.spreadsheet import write_csv
 from ssl_exp.labeling.answer_files import read_answers
 from ssl_exp.labeling.answers import Answers
-from ssl_exp.labeling.rows import TableRows
-from ssl_exp.output import keep_copy, writing_to
-from ssl_exp.report.spreadsheet import write_csv
+from ssl_exp.labeling.table_rows import TableRows
 
 LABELED, BATCH, ANSWERS, REPORT = "labeled.csv", "to_label.csv", "answers.csv", "report.html"
 WRITTEN = (LABELED, BATCH, ANSWERS, REPORT)

@@ -8,16 +8,16 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ssl_exp.arrays import UNLABELED, Rows
-from ssl_exp.data.table import Table
+from ssl_exp.data.table import Table, fit_encoder
 from ssl_exp.errors import first_line
-from ssl_exp.labeling.batch import next_batch
-from ssl_exp.labeling.estimate import Estimate, estimate
-from ssl_exp.labeling.predictor import Predictor
+from ssl_exp.evaluation.estimate import Estimate, estimate
+from ssl_exp.labeling.row_keys import RANDOM, STRATEGY
+from ssl_exp.learning.labels import Labels
+from ssl_exp.learning.loop import Loop
+from ssl_exp.learning.predictor import Predictor
+from ssl_exp.learning.strategies import budget_in_rows
 from ssl_exp.memo import Memory
-from ssl_exp.pipeline.prepare import fit_encoder
-from ssl_exp.pipeline.rows import Labels
-from ssl_exp.pipeline.run import explain, first_learner
-from ssl_exp.pipeline.tuning.tuner import Tuner
+from ssl_exp.tuning.tuner import Tuner
 
 GIVEN, INFERRED, ABSTAINED = "given", "inferred", "abstained"
 
@@ -43,12 +43,16 @@ def learn(
     table: Table, labels: Labels, classes: tuple[str, ...], tuner: Tuner, undecided: list[int]
 ) -> Outcome:
     with threadpool_limits(1), Memory().in_use(), warnings.catch_warnings(record=True) as caught:
-        encoder, train = fit_encoder(table, np.arange(len(labels.codes)))
-        learner, _ = first_learner(train, labels, tuner)
-        learner, baseline = tuner.weights(learner, labels)
+        encoder, train = fit_encoder(table, np.arange(len(labels.codes)), tuner.recipe.encoder)
+        loop = Loop(train, labels, tuner.recipe, tuner)
+        learner, baseline = loop.fit()
         fitted, inference = learner.fit(labels), learner.infer(labels)
-        explanation = explain(learner, labels, fitted)
-        batch, picked = next_batch(learner, labels, tuner.recipe, undecided)
+        explanation = learner.explanation(labels)
+        askable = ~labels.labeled
+        askable[undecided] = False
+        count = budget_in_rows(min(tuner.recipe.budget, askable.sum()), int(askable.sum()))
+        batch, drawn = loop.query(count, askable, turn=int(labels.labeled.sum()))
+        picked = [RANDOM if is_drawn else STRATEGY for is_drawn in drawn]
         expected = estimate(learner, baseline, labels)
         curve = expected.curve if expected else None
         predictor = Predictor(encoder, fitted.estimator, classes, curve)

@@ -1,6 +1,6 @@
 """A round in words and figures, for the terminal, the page and the store."""
 
-from ssl_exp.labeling.estimate import LEVEL, Estimate, Interval
+from ssl_exp.evaluation.estimate import LEVEL, Estimate, Interval
 from ssl_exp.labeling.outcome import ABSTAINED, INFERRED, Outcome
 
 NO_ESTIMATE = (

@@ -13,18 +13,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.learning.probabilities import ABSTENTION_UNCERTAINTY, margin_uncertainty
 from ssl_exp.methods.labels import as_target, class_shares, decode_labels, encode_labels
 
-ABSTENTION_UNCERTAINTY = 2.0
 NEIGHBORS_OF_A_NEW_ROW = 5
-
-
-def margin_uncertainty(distributions: Distributions) -> Scores:
-    """1 where the two likeliest classes tie, 0 where one class has all the probability."""
-    if distributions.shape[1] == 2:
-        return 1 - np.abs(distributions[:, 1] - distributions[:, 0])
-    top = np.partition(distributions, -2, axis=1)
-    return 1 - (top[:, -1] - top[:, -2])
 
 
 class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.rows import squared_norms
+from ssl_exp.geometry.points import squared_norms
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.labels import unlabeled_shares
 from ssl_exp.methods.svm.annealing import Annealing

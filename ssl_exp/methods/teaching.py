@@ -10,9 +10,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import has_fit_parameter
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
+from ssl_exp.learning.probabilities import class_probabilities
 from ssl_exp.methods.balance import ClassScores, balancing_offsets, surest_labels
 from ssl_exp.methods.base import TransductiveClassifier
-from ssl_exp.methods.inner import class_probabilities, seeded_clone
+from ssl_exp.methods.inner import seeded_clone
 from ssl_exp.settings import check_classifier, check_number
 
 LEAST_PROBABILITY = 1e-300

@@ -4,7 +4,7 @@ import numpy as np
 
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.geometry.kmeans import kmeans
-from ssl_exp.geometry.rows import as_table, distinct_rows, squared_norms
+from ssl_exp.geometry.points import as_table, distinct_rows, squared_norms
 from ssl_exp.queries.ranking import check_count, most_uncertain_first, topped_up
 
 #: The shortlist holds this many distinct rows for each row of the budget.

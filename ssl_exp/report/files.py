@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_exp.atomic import write_atomically
+from ssl_exp.io.atomic import write_atomically
+from ssl_exp.io.spreadsheet import write_csv
 from ssl_exp.report import statistics
 from ssl_exp.report.names import AXES
 from ssl_exp.report.page import TEMPLATES, render
 from ssl_exp.report.report import Report
-from ssl_exp.report.spreadsheet import write_csv
 from ssl_exp.report.table import as_latex, as_markdown
 
 WRITTEN = (

@@ -8,18 +8,18 @@ from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 
+from ssl_exp.components import locate
 from ssl_exp.memo import fingerprint
-from ssl_exp.pipeline.components import locate
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _COMPUTING = (
     "arrays.py",
     "memo.py",
-    "data/**/*.py",
-    "geometry/**/*.py",
-    "methods/**/*.py",
-    "pipeline/**/*.py",
-    "queries/**/*.py",
+    "components.py",
+    "seeds.py",
+    "config/recipe.py",
+    *(f"{part}/**/*.py" for part in ("cells", "io", "encoding", "data", "geometry", "learning")),
+    *(f"{part}/**/*.py" for part in ("evaluation", "methods", "queries", "tuning")),
 )
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "optuna")
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
-from ssl_exp.labeling.predictor import Predictor
-from ssl_exp.pipeline.run import Result
-from ssl_exp.pipeline.score import precision_recall
+from ssl_exp.evaluation.run import Result
+from ssl_exp.evaluation.score import precision_recall
+from ssl_exp.learning.predictor import Predictor
 from ssl_exp.report.run_plots import precision_recall_png
 from ssl_exp.sweep.params import run_name
 from ssl_exp.sweep.plan import Run
@@ -22,7 +22,7 @@ def add_details(store: Store, run_id: str, run: Run, result: Result) -> str | No
         ("labeled rows only", "baseline", result.baseline),
     ):
         area = result.metrics.get(f"{prefix}_average_precision")
-        if area is not None and (curve := precision_recall(fitted, result.exam)):
+        if area is not None and (curve := precision_recall(fitted, result.test)):
             curves[f"{name}: average precision {area:.3f}"] = curve
     files = (
         {"precision_recall.png": precision_recall_png(curves, run_name(run.params))}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssl_exp.console import Console
-from ssl_exp.pipeline.tuning.study import Studies
 from ssl_exp.sweep.dispatch import Dispatcher
 from ssl_exp.sweep.executors import DaskCluster, InProcess, LocalProcesses, Workers
 from ssl_exp.sweep.params import run_name
@@ -14,6 +13,7 @@ from ssl_exp.sweep.records import record_of
 from ssl_exp.sweep.worker import Order, Outcome
 from ssl_exp.tracking.record import Stored
 from ssl_exp.tracking.store import Store
+from ssl_exp.tuning.study import Studies
 
 #: Rows times fits: about the work that takes as long as starting a process, twice over.
 WORK_WORTH_A_WORKER = 300_000

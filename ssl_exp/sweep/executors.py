@@ -10,8 +10,8 @@ from concurrent.futures import Future
 from typing import Any
 
 from ssl_exp.errors import InputError
-from ssl_exp.sweep.lifeline import ONE_THREAD, follow_parent
 from ssl_exp.sweep.worker import Worker, work
+from ssl_exp.sweep.worker_setup import ONE_THREAD, follow_parent
 
 CONNECT_SECONDS = 10
 # loky would take a worker's remembered results for a leak, and restart it.

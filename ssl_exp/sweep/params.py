@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ssl_exp.pipeline.recipe import Recipe, Settings
-from ssl_exp.sweep.request import Job
+from ssl_exp.config.recipe import Recipe
+from ssl_exp.config.request import Job
+from ssl_exp.settings import Settings
 
-GROUPS = ("dataset", "outlier", "ssl_method", "query", "classifier", "tune")
+GROUPS = ("dataset", "encoder", "outlier", "ssl_method", "query", "classifier", "metric", "tune")
 #: Keys that say where and how a command runs, and change no result.
 OPERATIONAL = ("tracking", "workers", "scheduler", "rerun", "dry_run", "output", "task", "hydra")
 
@@ -32,6 +33,7 @@ def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any
         "dataset.hide": sampling.hide,
         "dataset.hide_along": sampling.hide_along,
         "query.rounds": recipe.rounds if recipe.query else None,
+        "query.random_share": recipe.random_share or None,
     }
     params |= {name: value for name, value in optional.items() if value is not None}
     for group in GROUPS:

@@ -4,16 +4,19 @@ import functools
 import itertools
 from dataclasses import dataclass
 
+import pandas as pd
+
 from ssl_exp.arrays import UNLABELED
-from ssl_exp.data.table import Table
+from ssl_exp.components import targets_in
+from ssl_exp.config.recipe import Recipe
+from ssl_exp.config.request import Job
+from ssl_exp.data.table import Table, load_table
+from ssl_exp.evaluation.splits import partition
 from ssl_exp.memo import fingerprint
-from ssl_exp.pipeline.checks import COMPONENTS, check_budget, check_component, check_space
-from ssl_exp.pipeline.components import targets_in
-from ssl_exp.pipeline.prepare import load_table, partition
-from ssl_exp.pipeline.recipe import Recipe, Settings
+from ssl_exp.settings import Settings
+from ssl_exp.sweep.checks import COMPONENTS, check_budget, check_component, check_space
 from ssl_exp.sweep.code import code_hash, foreign
 from ssl_exp.sweep.params import params_of
-from ssl_exp.sweep.request import Job
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,9 @@ class Run:
     identity: str
 
 
-def plan(jobs: list[Job], recipes: list[Recipe]) -> list[Run]:
+def plan(jobs: list[Job], recipes: list[Recipe], frame: pd.DataFrame | None = None) -> list[Run]:
     """The distinct runs, in the order asked for. Whatever is wrong with one is raised here."""
-    planner = _Planner()
+    planner = _Planner(frame)
     for recipe in recipes:
         planner.check(recipe)
     runs: dict[str, Run] = {}
@@ -50,6 +53,7 @@ def in_groups(runs: list[Run]) -> list[list[Run]]:
             recipe.dataset,
             sampling.split,
             sampling.seed,
+            recipe.encoder,
             recipe.tune,
             recipe.outlier,
             sampling,
@@ -67,7 +71,8 @@ def in_groups(runs: list[Run]) -> list[list[Run]]:
 class _Planner:
     """Does each check, load and digest once, however many runs need it."""
 
-    def __init__(self) -> None:
+    def __init__(self, frame: pd.DataFrame | None) -> None:
+        self._frame = frame
         self._targets: dict[str, set[str]] = {}
         self._checked_spaces: set[str] = set()
         self._tables: dict[str, Table] = {}
@@ -89,7 +94,7 @@ class _Planner:
     def run(self, job: Job, recipe: Recipe) -> Run:
         name = repr(recipe.dataset)
         if name not in self._tables:
-            self._tables[name] = load_table(recipe.dataset)
+            self._tables[name] = load_table(recipe.dataset, self._frame)
         table = self._tables[name]
         params = params_of(job, recipe, self._fraction(table, recipe))
         used = (self._targets[repr(getattr(recipe, group))] for group in COMPONENTS)

@@ -8,8 +8,7 @@ import yaml
 from cachetools import LRUCache, cached
 
 from ssl_exp import __version__
-from ssl_exp.pipeline.recipe import Settings
-from ssl_exp.pipeline.tuning.study import Search
+from ssl_exp.settings import Settings
 from ssl_exp.sweep.code import package_hash
 from ssl_exp.sweep.params import repeating_overrides, run_name
 from ssl_exp.sweep.plan import Run
@@ -17,6 +16,7 @@ from ssl_exp.sweep.worker import Outcome
 from ssl_exp.tracking import record as tags
 from ssl_exp.tracking.location import without_password
 from ssl_exp.tracking.record import Record
+from ssl_exp.tuning.study import Search
 
 
 def record_of(run: Run, outcome: Outcome) -> Record:

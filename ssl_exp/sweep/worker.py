@@ -8,16 +8,17 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ssl_exp.config.recipe import Recipe
 from ssl_exp.data.table import Table
 from ssl_exp.errors import InputError, first_line
+from ssl_exp.evaluation.run import Result, run
+from ssl_exp.evaluation.score import Series
+from ssl_exp.evaluation.splits import partition
 from ssl_exp.memo import Memory
-from ssl_exp.pipeline.prepare import partition
-from ssl_exp.pipeline.recipe import Recipe
-from ssl_exp.pipeline.run import Result, run
-from ssl_exp.pipeline.score import Series
-from ssl_exp.pipeline.silhouettes import silhouette_profile
-from ssl_exp.pipeline.tuning.study import Search, Studies
 from ssl_exp.sweep.code import code_hash
+from ssl_exp.tuning.silhouettes import silhouette_profile
+from ssl_exp.tuning.study import Search, Studies
+from ssl_exp.tuning.tuner import Tuner
 
 
 @dataclass(frozen=True)
@@ -77,18 +78,17 @@ class Worker:
         return outcome
 
     def _carry_out(self, order: Order, table: Table) -> Outcome:
+        tuner = Tuner(order.recipe, order.studies)
         with self._memory.in_use() as meter:
-            result = run(
-                table, partition(table, order.recipe.sampling), order.recipe, order.studies
-            )
+            result = run(table, partition(table, order.recipe.sampling), order.recipe, tuner)
         with self._memory.in_use():
             silhouette = silhouette_profile(result) if order.with_silhouette else None
         return Outcome(
             metrics=result.metrics | {"seconds": meter.seconds},
             series=result.series,
-            searches=result.tuner.searches,
+            searches=tuner.searches,
             explanation=result.explanation,
-            notices=result.tuner.notices,
+            notices=tuner.notices,
             silhouette=silhouette,
             result=result if order.with_result else None,
         )

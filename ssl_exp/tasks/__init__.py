@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from ssl_exp.sweep.request import Request
+from ssl_exp.config.request import Request
 
 
 def perform(request: Request) -> Any:

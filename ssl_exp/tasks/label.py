@@ -5,28 +5,28 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_exp.atomic import write_atomically
+from ssl_exp.components import targets_in
+from ssl_exp.config.recipe import read_recipe
+from ssl_exp.config.request import Request
 from ssl_exp.console import Console
 from ssl_exp.data.file import UserFile, as_list, read_file
 from ssl_exp.errors import InputError
+from ssl_exp.io.atomic import write_atomically
+from ssl_exp.io.output import as_path, output_folder, replacing
+from ssl_exp.io.spreadsheet import write_csv
 from ssl_exp.labeling import folder as files
 from ssl_exp.labeling.answers import Answers
 from ssl_exp.labeling.outcome import ABSTAINED, GIVEN, INFERRED, Outcome, learn
-from ssl_exp.labeling.page import label_page
-from ssl_exp.labeling.rows import TableRows, with_results
 from ssl_exp.labeling.summary import expectation, figures
-from ssl_exp.output import as_path, output_folder, replacing
-from ssl_exp.pipeline.checks import COMPONENTS, check_component
-from ssl_exp.pipeline.components import targets_in
-from ssl_exp.pipeline.recipe import read_recipe
-from ssl_exp.pipeline.rows import Labels
-from ssl_exp.pipeline.tuning.study import Studies
-from ssl_exp.pipeline.tuning.tuner import Tuner
-from ssl_exp.report.spreadsheet import write_csv
+from ssl_exp.labeling.table_rows import TableRows, with_results
+from ssl_exp.learning.labels import Labels
+from ssl_exp.report.label_page import label_page
+from ssl_exp.sweep.checks import COMPONENTS, check_component
 from ssl_exp.sweep.code import code_hash, foreign
-from ssl_exp.sweep.request import Request
 from ssl_exp.tasks.label_record import label_params, store_round
 from ssl_exp.tracking.store import open_store
+from ssl_exp.tuning.study import Studies
+from ssl_exp.tuning.tuner import Tuner
 
 
 def main(request: Request) -> pd.DataFrame:

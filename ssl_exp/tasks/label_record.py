@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from ssl_exp import __version__
+from ssl_exp.config.recipe import Recipe
+from ssl_exp.config.request import Job
 from ssl_exp.data.table import Table
 from ssl_exp.labeling.outcome import Outcome
 from ssl_exp.labeling.summary import figures
-from ssl_exp.pipeline.recipe import Recipe
-from ssl_exp.pipeline.tuning.study import Search
 from ssl_exp.sweep.details import add_model
 from ssl_exp.sweep.params import params_of
 from ssl_exp.sweep.records import add_searches, config_yaml
-from ssl_exp.sweep.request import Job
 from ssl_exp.tracking import record as tags
 from ssl_exp.tracking.record import Record
 from ssl_exp.tracking.store import Store
+from ssl_exp.tuning.study import Search
 
 #: They say how task=run hides labels and asks for them again.
 ONLY_FOR_RUNS = ("fraction", "labels", "dataset.split", "dataset.hide", "query.rounds")

@@ -5,13 +5,13 @@ import dataclasses
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from ssl_exp.config.request import Request
 from ssl_exp.console import Console
-from ssl_exp.data.sheet import Form
 from ssl_exp.errors import InputError
-from ssl_exp.labeling.rows import with_results
-from ssl_exp.output import as_path, output_folder, replacing
-from ssl_exp.report.spreadsheet import write_csv
-from ssl_exp.sweep.request import Request
+from ssl_exp.io.output import as_path, output_folder, replacing
+from ssl_exp.io.sheet import Form
+from ssl_exp.io.spreadsheet import write_csv
+from ssl_exp.labeling.table_rows import with_results
 from ssl_exp.tracking.model_source import fetch_predictor
 
 PREDICTIONS = "predictions.csv"

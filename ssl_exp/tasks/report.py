@@ -1,11 +1,11 @@
 """task=report: whether the unlabeled rows helped, as a verdict, a page and tables."""
 
+from ssl_exp.config.request import Request
 from ssl_exp.console import Console
-from ssl_exp.output import as_path, output_folder, replacing
+from ssl_exp.io.output import as_path, output_folder, replacing
 from ssl_exp.report.files import WRITTEN, write_report
 from ssl_exp.report.report import Report
 from ssl_exp.report.terminal import brief
-from ssl_exp.sweep.request import Request
 from ssl_exp.tracking.location import without_password
 from ssl_exp.tracking.store import open_store
 

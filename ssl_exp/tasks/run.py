@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from ssl_exp.config.recipe import read_recipe
+from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
-from ssl_exp.pipeline.recipe import read_recipe, whole_number
-from ssl_exp.settings import check_flag
-from ssl_exp.sweep.request import Request
+from ssl_exp.settings import check_flag, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ def main(request: Request) -> "pd.DataFrame":
     console = Console()
     if request.common("output") is not None:
         console.say("A run writes nothing to output=; task=report, label and predict do.")
-    runs = plan(request.jobs, recipes)
+    runs = plan(request.jobs, recipes, request.table)
     for table in dict.fromkeys(run.table for run in runs):
         console.notice("\n".join(table.notes))
     try:

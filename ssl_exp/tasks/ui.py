@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
-from ssl_exp.pipeline.recipe import whole_number
-from ssl_exp.sweep.request import Request
+from ssl_exp.settings import whole_number
 from ssl_exp.tracking.location import without_password
 from ssl_exp.tracking.store import open_store
 from ssl_exp.tracking.ui import HOST, free_port, runs_link, serve

@@ -1,6 +1,8 @@
 """A predictor as an MLflow model: saved with skops, and opened without running what it names."""
 
 import inspect
+import io
+import json
 import os
 import pkgutil
 import tempfile
@@ -15,12 +17,18 @@ import skops.io
 from sklearn.base import BaseEstimator
 
 from ssl_exp import __version__
-from ssl_exp.data.layout import unique_names
+from ssl_exp.cells.names import unique_names
 from ssl_exp.errors import InputError
-from ssl_exp.labeling.predictor import Predictor
+from ssl_exp.learning.predictor import Predictor
 
 #: Raised only with a change that older releases cannot read. Every earlier format stays readable.
 FORMAT = 1
+MOVED = {
+    "ssl_exp.data.encoder.TableEncoder": "ssl_exp.encoding.table.TableEncoder",
+    "ssl_exp.data.libsvm.SparseEncoder": "ssl_exp.encoding.sparse.SparseEncoder",
+    "ssl_exp.data.unit_range.UnitRangeEncoder": "ssl_exp.encoding.unit_range.UnitRangeEncoder",
+    "ssl_exp.methods.auto.pooling.Pool": "ssl_exp.learning.calibration.Pool",
+}
 PARTS = "model.skops"
 TRUST_VARIABLE = "SSL_EXP_TRUSTED_TYPES"
 PLAIN_DATA = ("numpy.dtype", "scipy.sparse._csr.csr_array", "scipy.sparse._csr.csr_matrix")
@@ -80,9 +88,27 @@ def save_predictor(folder: Path, predictor: Predictor) -> bool:
     return True
 
 
+def _with_present_names(path: Path) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(path) as stored, zipfile.ZipFile(content, "w") as renamed:
+        for name in stored.namelist():
+            member = stored.read(name)
+            if name == "schema.json":
+                member = json.dumps(json.loads(member, object_hook=_renamed)).encode()
+            renamed.writestr(name, member)
+    return content.getvalue()
+
+
+def _renamed(node: dict[str, Any]) -> dict[str, Any]:
+    if moved := MOVED.get(f"{node.get('__module__')}.{node.get('__class__')}"):
+        node["__module__"], _, node["__class__"] = moved.rpartition(".")
+    return node
+
+
 def load_predictor(path: Path) -> Predictor:
     try:
-        named = skops.io.get_untrusted_types(file=path)
+        content = _with_present_names(path)
+        named = skops.io.get_untrusted_types(data=content)
     except (OSError, KeyError, ValueError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(f"The model's file {path.name} is damaged: {error}") from error
     allowed = os.environ.get(TRUST_VARIABLE, "").split(",")
@@ -91,7 +117,7 @@ def load_predictor(path: Path) -> Predictor:
             "The model holds code that is not part of ssl_exp or scikit-learn. If you trust it, "
             f"set {TRUST_VARIABLE}={','.join(foreign)}"
         )
-    parts = skops.io.load(path, trusted=named)
+    parts = skops.io.loads(content, trusted=named)
     if parts["format"] > FORMAT:
         raise InputError(f"The model needs ssl_exp {parts['version']}; this is {__version__}.")
     return Predictor(parts["encoder"], parts["classifier"], tuple(parts["classes"]), parts["curve"])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ssl_exp.errors import InputError, first_line
-from ssl_exp.labeling.predictor import Predictor
+from ssl_exp.learning.predictor import Predictor
 from ssl_exp.tracking.location import locate_store, without_password
 from ssl_exp.tracking.model import PARTS, load_predictor
 

@@ -9,7 +9,7 @@ from ssl_exp.errors import InputError
 from ssl_exp.labeling.answers import Answers
 from ssl_exp.labeling.folder import Rounds
 from ssl_exp.labeling.row_keys import comparable
-from ssl_exp.labeling.rows import TableRows
+from ssl_exp.labeling.table_rows import TableRows
 
 TABLE = pd.DataFrame(
     {

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import ssl_exp
+from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
-from ssl_exp.sweep.request import Request
 from ssl_exp.tasks import perform
 
 STORE = "tracking.experiment=mine"

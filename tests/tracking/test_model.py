@@ -18,12 +18,12 @@ import yaml
 from sklearn.linear_model import LogisticRegression
 
 from ssl_exp.data.file import load_file
-from ssl_exp.data.sheet import Form
+from ssl_exp.data.table import fit_encoder
 from ssl_exp.errors import InputError
-from ssl_exp.labeling.predictor import Predictor
-from ssl_exp.pipeline.classify import classify
-from ssl_exp.pipeline.prepare import fit_encoder
-from ssl_exp.pipeline.rows import Labels
+from ssl_exp.io.sheet import Form
+from ssl_exp.learning.classify import classify
+from ssl_exp.learning.labels import Labels
+from ssl_exp.learning.predictor import Predictor
 from ssl_exp.tracking import model
 from ssl_exp.tracking.model import save_predictor
 from ssl_exp.tracking.model_source import fetch_predictor
@@ -43,7 +43,7 @@ class Unsavable:
 
 def trained(path=CLIENTS, target="subscribed", option="logreg"):
     table = load_file(path, target)
-    encoder, train = fit_encoder(table, np.arange(len(table.codes)))
+    encoder, train = fit_encoder(table, np.arange(len(table.codes)), {})
     settings = yaml.safe_load((ROOT / "conf" / "classifier" / f"{option}.yaml").read_text())
     settings = {k: v for k, v in settings.items() if k != "search" and "${" not in str(v)}
     labels = Labels(table.codes, np.zeros(len(table.codes), bool), len(table.classes))

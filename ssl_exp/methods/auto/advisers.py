@@ -8,7 +8,7 @@ import numpy as np
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows, Scores
 from ssl_exp.geometry.graph import Graph, degrees, knn_graph, rescaled
 from ssl_exp.geometry.propagation import one_hot, solve_diffusion
-from ssl_exp.methods.auto.pooling import Opinions
+from ssl_exp.learning.calibration import StackedProbabilities
 from ssl_exp.methods.auto.scaling import Scaling, is_wide_and_sparse
 from ssl_exp.methods.auto.words import word_em
 
@@ -23,7 +23,9 @@ def adviser_name(X: Features) -> str:
     return "EM over the words" if is_wide_and_sparse(X) else "spreading labels between neighbors"
 
 
-def advice(X: Features, y: Codes, folds: list[Rows], scaling: Scaling, shares: Scores) -> Opinions:
+def advice(
+    X: Features, y: Codes, folds: list[Rows], scaling: Scaling, shares: Scores
+) -> StackedProbabilities:
     """Each adviser's opinion. For a row of a fold, it is formed without that fold's labels."""
     opinions = []
     for adviser in _advisers(X, scaling):

@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_exp.arrays import UNLABELED, Distributions, Features
 from ssl_exp.errors import InputError
+from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.credibility import made_credible
-from ssl_exp.methods.auto.decision import decide, nearness
 from ssl_exp.methods.auto.model import Model
 from ssl_exp.methods.auto.sampling import as_seed
 from ssl_exp.methods.auto.supervised import learn

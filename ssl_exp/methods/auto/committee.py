@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
 from ssl_exp.arrays import Codes, Features, Scores
+from ssl_exp.learning.calibration import StackedProbabilities
 from ssl_exp.methods.auto.kernel import KernelLogistic, Logistic
-from ssl_exp.methods.auto.pooling import Opinions
 from ssl_exp.methods.auto.sampling import with_every_class
 from ssl_exp.methods.auto.scaling import Scaling
 from ssl_exp.methods.auto.words import WordLogistic
@@ -48,7 +48,7 @@ class Committee:
                     others["boosted trees"] = _boosting(Z.shape[1], n_labels, seed).fit(Z, y)
         return cls(scaling, {"a forest": forest, **others})
 
-    def opinions(self, X: Features) -> Opinions:
+    def opinions(self, X: Features) -> StackedProbabilities:
         Z = self.scaling.evened(X)
         found = [member.predict_proba(Z) for member in self.members.values()]
         return np.stack(found, axis=-1, dtype=np.float64)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import entr
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
-from ssl_exp.methods.auto.pooling import Pool
+from ssl_exp.learning.calibration import Pool
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most
 from ssl_exp.methods.auto.supervised import Lesson
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
-from ssl_exp.methods.auto.decision import decide, nearness
+from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.model import Model
 from ssl_exp.methods.auto.sampling import as_seed
 from ssl_exp.methods.auto.supervised import learn

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
-from ssl_exp.methods.auto.decision import f1_thresholds
+from ssl_exp.evaluation.thresholds import f1_thresholds
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most, in_blocks
 from ssl_exp.methods.auto.student import Student
 from ssl_exp.methods.auto.supervised import Lesson, Supervised

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Rows
+from ssl_exp.arrays import Codes, Distributions, Features, Mask, Rows
+from ssl_exp.learning.folds import assign_folds
 
 N_FOLDS = 5
 #: Further folds are not fitted once this many labels have been held out.
@@ -27,16 +28,8 @@ def with_every_class(y: Codes, count: int, seed: int) -> Rows:
     return np.union1d(at_most(np.arange(len(y)), count, seed), np.unique(y, return_index=True)[1])
 
 
-def held_out_folds(y: Codes, queried: Mask, seed: int) -> list[Rows]:
-    """Stratified folds of the labels that can judge a model; none if there are no such labels.
-
-    Queried labels are no random sample, and the only label of a class is needed for training.
-    """
-    labeled = np.flatnonzero(y != UNLABELED)
-    rows = labeled[~queried[labeled] & (np.bincount(y[labeled])[y[labeled]] > 1)]
-    rows = np.random.default_rng(seed).permutation(rows)
-    rows = rows[np.argsort(y[rows], kind="stable")]
-    folds = [rows[start::N_FOLDS] for start in range(min(N_FOLDS, len(rows)))]
+def held_out_folds(y: Codes, queried: Mask, seed: int, groups: Codes | None = None) -> list[Rows]:
+    folds = assign_folds(y, queried, N_FOLDS, seed, groups)
     return folds[: -(-ENOUGH_HELD_OUT // len(folds[0]))] if folds else []
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ssl_exp.arrays import Distributions, Features
 from ssl_exp.geometry.neighbors import nearest_neighbors
-from ssl_exp.methods.auto.pooling import Opinions, Pool
+from ssl_exp.learning.calibration import Pool, StackedProbabilities
 from ssl_exp.methods.auto.scaling import Scaling, is_wide_and_sparse
 from ssl_exp.methods.auto.words import WordBayes
 
@@ -55,5 +55,7 @@ class Student:
 
     def predict_proba(self, X: Features, average: Distributions) -> Distributions:
         pairs = zip(self.copyists, self.scaling.views(X), strict=True)
-        opinions: Opinions = np.stack([average, *(c.predict_proba(Z) for c, Z in pairs)], axis=-1)
+        opinions: StackedProbabilities = np.stack(
+            [average, *(c.predict_proba(Z) for c, Z in pairs)], axis=-1
+        )
         return self.pool.combine(opinions)

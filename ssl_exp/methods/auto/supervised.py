@@ -6,9 +6,10 @@ import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Rows, Scores
 from ssl_exp.geometry.propagation import one_hot
+from ssl_exp.learning.calibration import Pool
 from ssl_exp.memo import shared
 from ssl_exp.methods.auto.committee import Committee
-from ssl_exp.methods.auto.pooling import Pool, mixture_weights
+from ssl_exp.methods.auto.pooling import mixture_weights
 from ssl_exp.methods.auto.sampling import held_out_folds, in_blocks
 from ssl_exp.methods.auto.scaling import fit_scaling
 from ssl_exp.methods.labels import class_shares

@@ -6,8 +6,8 @@ import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
 from ssl_exp.geometry.propagation import one_hot
+from ssl_exp.learning.calibration import Pool
 from ssl_exp.methods.auto.advisers import advice, adviser_name
-from ssl_exp.methods.auto.pooling import Pool
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most
 from ssl_exp.methods.auto.supervised import Lesson
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import UNLABELED, Codes, Features, Rows, Scores
-from ssl_exp.geometry.rows import ranks_within
+from ssl_exp.geometry.points import ranks_within
 from ssl_exp.memo import shared
 
 

@@ -8,10 +8,10 @@ from sklearn.base import clone
 
 from ssl_exp.arrays import Distributions
 from ssl_exp.errors import InputError
+from ssl_exp.learning.probabilities import class_probabilities
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.cluster_rules.layout import members
 from ssl_exp.methods.cluster_rules.task import Task
-from ssl_exp.methods.inner import class_probabilities
 
 
 def library_rule(task: Task, classifier: Any) -> Distributions:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import Distributions, Features, Scores
-from ssl_exp.geometry.rows import blocks
+from ssl_exp.geometry.points import blocks
 
 #: Added to every variance, as a share of the column's: one-hot columns would collapse without it.
 NOISE = 0.05

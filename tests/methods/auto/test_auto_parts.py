@@ -10,9 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.naive_bayes import MultinomialNB
 
-from ssl_exp.methods.auto.decision import best_expected_f1, decide, f1_thresholds, nearness
+from ssl_exp.evaluation.thresholds import best_expected_f1, f1_thresholds
+from ssl_exp.learning.calibration import Pool
+from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.kernel import KernelLogistic, Logistic
-from ssl_exp.methods.auto.pooling import Pool, mixture_weights
+from ssl_exp.methods.auto.pooling import mixture_weights
 from ssl_exp.methods.auto.sampling import held_out_folds, with_every_class
 from ssl_exp.methods.auto.scaling import Scaling
 from ssl_exp.methods.auto.words import SMOOTHING, WordBayes

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from omegaconf import OmegaConf
 
+from ssl_exp.components import build
 from ssl_exp.methods import all_estimators
 from ssl_exp.methods.base import TransductiveClassifier
-from ssl_exp.pipeline.components import build
 
 CONF = Path(__file__).parents[3] / "conf" / "ssl_method"
 CONFIGS = {path.stem: OmegaConf.load(path) for path in sorted(CONF.glob("*.yaml"))}

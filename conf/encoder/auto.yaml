@@ -1,0 +1,2 @@
+# The encoding that suits the data set.
+_target_: null

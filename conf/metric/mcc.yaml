@@ -1,0 +1,2 @@
+# Matthews' correlation coefficient.
+_target_: ssl_exp.evaluation.metrics.mcc

@@ -1,0 +1,1 @@
+"""What the cells and the names of a table's columns mean."""

@@ -1,0 +1,1 @@
+"""From overrides to configs: the only code that knows Hydra."""

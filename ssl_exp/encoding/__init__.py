@@ -1,0 +1,1 @@
+"""A DataFrame to a matrix that says which columns are of which kind."""

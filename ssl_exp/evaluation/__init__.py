@@ -1,0 +1,1 @@
+"""Splits, the oracle, metrics, and estimates with their intervals."""

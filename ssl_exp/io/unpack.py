@@ -1,0 +1,75 @@
+"""From a path to the bytes of one table."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+
+from ssl_exp.errors import InputError, did_you_mean
+from ssl_exp.io.limits import check_limit
+
+BYTES = "bytes, unpacked"
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".libsvm", ".svm"}
+
+
+def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
+    """The file, or the table that it holds as an archive, and notes on the choice."""
+    _check_exists(path)
+    try:
+        check_limit(BYTES, path.stat().st_size)
+        content = path.read_bytes()
+        if content.startswith(b"\x1f\x8b"):
+            return _gunzip(content), []
+        if content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
+            return _unzip(zipfile.ZipFile(io.BytesIO(content)), table)
+    # RuntimeError is how zipfile reports a password.
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+    return content, []
+
+
+def is_workbook(content: bytes) -> bool:
+    file = io.BytesIO(content)
+    return (
+        content.startswith(b"PK")
+        and zipfile.is_zipfile(file)
+        and "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
+    )
+
+
+def _check_exists(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if not path.is_file():
+        beside = [file.name for file in path.parent.glob("*")]
+        raise InputError(f"There is no file {path}.{did_you_mean(path.name, beside)}")
+
+
+def _gunzip(content: bytes) -> bytes:
+    """Measure before keeping anything, as the size that a gzip file states wraps at 4 GB."""
+    with gzip.open(io.BytesIO(content)) as file:
+        while file.read(2**24):
+            check_limit(BYTES, file.tell())
+    return gzip.decompress(content)
+
+
+def _unzip(archive: zipfile.ZipFile, table: str | None) -> tuple[bytes, list[str]]:
+    paths = {
+        member: PurePosixPath(member.filename)
+        for member in archive.infolist()
+        if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
+    }
+    if not paths:
+        raise InputError("The zip archive holds no file.")
+    tables = [member for member, path in paths.items() if path.suffix.lower() in TABLE_SUFFIXES]
+    tables = tables or list(paths)
+    names = ", ".join(paths[member].name for member in tables[:10])
+    if table is not None and len(paths) > 1:
+        tables = [member for member, path in paths.items() if table in (str(path), path.name)]
+        if not tables:
+            raise InputError(f"The zip archive has no {table!r} (dataset.table). It has {names}.")
+    chosen = max(tables, key=lambda member: member.file_size)
+    check_limit(BYTES, chosen.file_size)
+    note = f"Read the largest of the archive's tables ({names}); dataset.table picks another."
+    return archive.read(chosen), [note] if len(tables) > 1 else []

@@ -1,0 +1,1 @@
+"""The loop of fit, query and teach, and its parts."""
