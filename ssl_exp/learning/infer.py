@@ -22,7 +22,9 @@ class Inference:
 
     A row that was dropped, or on which the method abstains, is UNLABELED in `codes` and all zero
     in `distributions`. `fell_back` says that the method advises against using its labels.
-    `out_of_fold` is the method's `out_of_fold_`, if it cross-validates itself.
+    `out_of_fold` is the method's `out_of_fold_`, if it cross-validates itself. `method` is
+    the fitted method, which predicts class codes; it holds the training rows, so it is kept only
+    on request.
     """
 
     codes: Codes
@@ -32,6 +34,7 @@ class Inference:
     explanation: str
     fell_back: bool
     out_of_fold: Distributions | None = None
+    method: Any = None
 
     def without(self, rows: Mask) -> "Inference":
         return replace(
@@ -42,7 +45,14 @@ class Inference:
 
 
 @shared
-def infer(train: Matrix, kept: Mask, labels: Labels, ssl_method: Settings, seed: int) -> Inference:
+def infer(
+    train: Matrix,
+    kept: Mask,
+    labels: Labels,
+    ssl_method: Settings,
+    seed: int,
+    keep_method: bool = False,
+) -> Inference:
     X = train.take(kept)
     whole = build(_with_view_positions(ssl_method, train), seed)
     step, method = whole.steps[-1] if isinstance(whole, Pipeline) else ("", whole)
@@ -89,6 +99,7 @@ def infer(train: Matrix, kept: Mask, labels: Labels, ssl_method: Settings, seed:
         explanation=getattr(method, "explanation_", ""),
         fell_back=getattr(method, "fell_back_", False),
         out_of_fold=out_of_fold,
+        method=whole if keep_method else None,
     )
 
 

@@ -1,6 +1,7 @@
 """What every semi-supervised estimator has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,6 +30,8 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         Estimated from the labels that were not queried.
     queried_ : ndarray of shape (n_rows,)
         Which labels were chosen by a query.
+    groups_, kinds_ : ndarray of shape (n_rows,) and tuple of str, or None
+        As given to `fit`, for the methods that use them.
     transduction_ : ndarray of shape (n_rows,)
         Each training row's class; -1 where the method abstains.
     abstained_ : ndarray of shape (n_rows,)
@@ -64,7 +67,14 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         closeness = (distances[:, :1] + 1e-12) / (distances + 1e-12)
         return np.einsum("nk,nkc->nc", closeness, self.label_distributions_[known[neighbors]])
 
-    def fit(self, X: ArrayLike, y: ArrayLike, queried: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        queried: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        kinds: Sequence[str] | None = None,
+    ) -> Self:
         """Infer the classes of the unlabeled rows.
 
         Parameters
@@ -74,6 +84,10 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
             -1, NaN or None for an unlabeled row.
         queried : boolean array-like of shape (n_rows,), optional
             Labels that a query chose. They are trained on, but estimate no class share.
+        groups : array-like of shape (n_rows,), optional
+            Rows of one group are held out together, if the method cross-validates itself.
+        kinds : sequence of str of shape (n_features,), optional
+            Of each column: "number", "category", "words" or "embedding".
         """
         self.check_params()
         if y is None:
@@ -83,7 +97,9 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         features = self._validated(X, reset=True)
         self.classes_, codes = encode_labels(y)
         self.queried_ = np.zeros(len(codes), bool) if queried is None else np.asarray(queried, bool)
-        check_consistent_length(features, codes, self.queried_)
+        self.groups_ = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        self.kinds_ = None if kinds is None else tuple(kinds)
+        check_consistent_length(features, codes, self.queried_, self.groups_)
         self.class_shares_ = class_shares(codes, self.queried_, len(self.classes_))
         self.diagnostics_: dict[str, float] = {}
         self.X_ = features
