@@ -27,6 +27,7 @@ _GROUPED = {
     ".": r"[-+]?[1-9][0-9]{0,2}([, '][0-9]{2,3})*[, '][0-9]{3}(\.[0-9]*)?|" + _PLAIN_NUMBER,
     ",": r"[-+]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]*)?|" + _PLAIN_NUMBER.replace(r"\.", ","),
 }
+_DURATION = r"-?[0-9]+ days?|(-?[0-9]+ days?,? \+?)?[0-9]+:[0-9]{2}:[0-9]{2}(\.[0-9]+)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"([t ,]+[0-9]{1,2}:[0-9]{2}[0-9:.]*( ?[ap]m)?( ?(z|utc|[-+][0-9:]{2,5}))?)?"
 YEAR_LAST = r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.]([0-9]{4}|[0-9]{2})"
@@ -128,7 +129,9 @@ def readings(text: pd.Series, unit: str = "") -> dict[str, pd.Series]:
 
 def _spelled_numbers(text: pd.Series, decimal: str, unit: str) -> pd.Series:
     numbers = readings(text, unit)
-    return numbers[decimal].fillna(numbers["." if decimal == "," else ","])
+    numbers = numbers[decimal].fillna(numbers["." if decimal == "," else ","])
+    spans = text[text.str.fullmatch(_DURATION)]
+    return numbers.fillna(pd.to_timedelta(spans, errors="coerce").dt.total_seconds())
 
 
 def looks_like_date(text: pd.Series) -> pd.Series:

@@ -36,7 +36,7 @@ class UserFile(NamedTuple):
 
 
 def load_file(
-    path: str | Path | None,
+    path: str | Path | pd.DataFrame | None,
     target: str | int | None = None,
     positive: Any = None,
     drop: Any = None,
@@ -51,7 +51,7 @@ def load_file(
 
     Parameters
     ----------
-    path : str or Path
+    path : str, Path or DataFrame
     target : str or int
         The column of labels, by name or 0-based position. A blank means unlabeled.
     positive : str, optional
@@ -76,7 +76,7 @@ def load_file(
 
 
 def read_file(
-    path: str | Path | None,
+    path: str | Path | pd.DataFrame | None,
     target: str | int | None = None,
     positive: Any = None,
     drop: Any = None,
@@ -85,9 +85,14 @@ def read_file(
     keep: Any = None,
     group: str | int | None = None,
     sample: str = "unknown",
+    classes_may_be_missing: bool = False,
     **form: Any,
 ) -> UserFile:
-    """`load_file`, for callers that also need the rows as typed."""
+    """`load_file`, for callers that also need the rows as typed.
+
+    With `classes_may_be_missing`, as when labeling starts, the target may hold one class or none,
+    and `positive` may name a class that is still to come.
+    """
     if path is None:
         raise InputError("Name the file to read: dataset.path=FILE.")
     check_choice("dataset.sample", sample, ("unknown", "random"))
@@ -101,7 +106,7 @@ def read_file(
     else:
         name = find_column(target, list(sheet.cells), "dataset.target")
     markers = None if unlabeled is None else as_list(unlabeled)
-    codes, classes = read_target(sheet.cells[name], positive, markers)
+    codes, classes = read_target(sheet.cells[name], positive, markers, classes_may_be_missing)
     groups = None
     if not sheet.is_sparse:
         features, encoder, groups, notes = _features(

@@ -16,7 +16,10 @@ MARKERS = (MISSING - {"", "nat"}) | {"-1", "-"}
 
 
 def read_target(
-    column: pd.Series, positive: object = None, unlabeled: Sequence[object] | None = None
+    column: pd.Series,
+    positive: object = None,
+    unlabeled: Sequence[object] | None = None,
+    classes_may_be_missing: bool = False,
 ) -> tuple[Codes, tuple[str, ...]]:
     """Each row's class index, and the classes in their most common spelling."""
     blank = {"", *(class_key(str(marker)) for marker in unlabeled or ())}
@@ -27,7 +30,10 @@ def read_target(
             counts[key] = counts.get(key, 0) + count
             _check_same_class(str(column.name), spelling.setdefault(key, typed), typed)
     name = str(column.name)
-    _check_classes(name, counts, spelling)
+    if classes_may_be_missing and len(counts) < 2:
+        positive = None
+    else:
+        _check_classes(name, counts, spelling)
     if unlabeled is None:
         _check_markers(name, spelling)
     keys = _in_order(list(counts))
@@ -62,7 +68,10 @@ def describe_target(name: str, codes: Codes, classes: Sequence[str]) -> str:
     parts = [f"{count:,} {label!r}" for label, count in zip(classes, counts, strict=True)]
     if len(classes) == 2:
         parts[1] += " (positive)"
-    return f"Target {name!r}: {', '.join(parts)}; {len(codes) - counts.sum():,} unlabeled."
+    listed = ", ".join(parts[:10]) or "no labels"
+    if len(parts) > 10:
+        listed = f"{counts.sum():,} labels of {len(parts)} classes ({', '.join(parts[:4])}, ...)"
+    return f"Target {name!r}: {listed}; {len(codes) - counts.sum():,} unlabeled."
 
 
 def _listed(spelling: dict[str, str]) -> str:

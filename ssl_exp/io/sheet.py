@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from ssl_exp.cells.names import unique_names
 from ssl_exp.errors import InputError
 from ssl_exp.io.delimited import SEPARATORS, decode, describe_guess, read_delimited
 from ssl_exp.io.layout import NoRows, cut_table
 from ssl_exp.io.libsvm import is_libsvm, read_libsvm
-from ssl_exp.io.parquet import as_cells, read_parquet
+from ssl_exp.io.parquet import read_parquet
+from ssl_exp.io.typed import frame_cells
 from ssl_exp.io.unpack import is_workbook, unpack
 from ssl_exp.io.workbook import read_workbook
 
@@ -67,8 +67,12 @@ def read_sheet(
 ) -> Sheet:
     """Read a file. Expected column `names`, or the target's `position`, help find its header."""
     if isinstance(path, pd.DataFrame):
-        cells = as_cells(pa.Table.from_pandas(path, preserve_index=False))
-        return Sheet(cells, (f"Read {len(cells):,} rows from a DataFrame.",), tuple(cells.columns))
+        if path.empty:
+            raise NoRows("The DataFrame is empty.")
+        cells, note = frame_cells(path), f"Read {len(path):,} rows from a DataFrame."
+        return Sheet(
+            cells.set_axis(unique_names(cells.columns), axis=1), (note,), tuple(cells.columns)
+        )
     path = Path(str(path)).expanduser()
     table = None if form.table is None else str(form.table)
     content, notes = unpack(path, table)
