@@ -1,6 +1,6 @@
 """The classifier for few labels, with calibrated probabilities and its own thresholds."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssl_exp.arrays import UNLABELED, Distributions, Features
 from ssl_exp.errors import InputError
+from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.credibility import made_credible
 from ssl_exp.methods.auto.model import Model
@@ -38,8 +39,11 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         What was chosen, and why.
     """
 
-    def __init__(self, random_state: int | None = 0) -> None:
+    aims_at_metric: ClassVar[bool] = True
+
+    def __init__(self, random_state: int | None = 0, metric: str = "f1") -> None:
         self.random_state = random_state
+        self.metric = metric
 
     def fit(
         self,
@@ -47,6 +51,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         y: ArrayLike,
         queried: ArrayLike | None = None,
         inferred: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        kinds: ArrayLike | None = None,
     ) -> Self:
         """Learn from the labels; unlabeled rows set the columns' scales and the thresholds.
 
@@ -69,13 +75,16 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         told = None if inferred is None else self._distributions(inferred, len(codes))
 
         seed = as_seed(self.random_state)
-        lesson = learn(features, codes, chosen, seed)
+        metric = as_metric(self.metric)
+        together = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        lesson = learn(features, codes, chosen, together, seed)
+        self.out_of_fold_ = lesson.out_of_fold
         if told is not None:
             told = made_credible(told, codes, lesson, seed)
-        self.model_, probabilities = Model.fit(features, codes, lesson, told, seed)
+        self.model_, probabilities = Model.fit(features, codes, lesson, told, metric, seed)
         self.thresholds_ = self.model_.thresholds
         self.uncertainty_ = nearness(probabilities, self.thresholds_) * (codes == UNLABELED)
-        self.explanation_ = self.model_.describe(len(lesson.held_out))
+        self.explanation_ = self.model_.describe(len(lesson.held_out), metric)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Distributions:

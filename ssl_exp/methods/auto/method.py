@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
+from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.model import Model
 from ssl_exp.methods.auto.sampling import as_seed
@@ -37,16 +38,23 @@ class AutoMethod(TransductiveClassifier):
 
     accepts_sparse: ClassVar[bool] = True
 
-    def __init__(self, random_state: int | None = 0) -> None:
+    aims_at_metric: ClassVar[bool] = True
+
+    def __init__(self, random_state: int | None = 0, metric: str = "f1") -> None:
         self.random_state = random_state
+        self.metric = metric
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
         seed = as_seed(self.random_state)
-        lesson = learn(X, y, self.queried_, seed)
+        lesson = learn(X, y, self.queried_, self.groups_, seed)
         trial = try_unlabeled_rows(X, y, lesson, seed)
         self.fell_back_, self.explanation_ = trial.inferred is None, trial.explanation
         self.diagnostics_.update(fell_back=float(self.fell_back_), evidence=trial.evidence)
-        self.model_, probabilities = Model.fit(X, y, lesson, trial.inferred, seed)
+        self.model_, probabilities = Model.fit(
+            X, y, lesson, trial.inferred, as_metric(self.metric), seed
+        )
+        self.thresholds_ = self.model_.thresholds
+        self.out_of_fold_ = lesson.out_of_fold if trial.out_of_fold is None else trial.out_of_fold
         return probabilities
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

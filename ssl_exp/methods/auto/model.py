@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
-from ssl_exp.evaluation.thresholds import f1_thresholds
+from ssl_exp.evaluation.objective import Metric
+from ssl_exp.evaluation.thresholds import best_thresholds
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most, in_blocks
 from ssl_exp.methods.auto.student import Student
 from ssl_exp.methods.auto.supervised import Lesson, Supervised
@@ -22,7 +23,13 @@ class Model:
 
     @classmethod
     def fit(
-        cls, X: Features, y: Codes, lesson: Lesson, inferred: Distributions | None, seed: int
+        cls,
+        X: Features,
+        y: Codes,
+        lesson: Lesson,
+        inferred: Distributions | None,
+        metric: Metric,
+        seed: int,
     ) -> tuple[Self, Distributions]:
         """The model, and its probabilities for the training rows."""
         supervised, average, student = lesson.model, lesson.average, None
@@ -36,7 +43,8 @@ class Model:
                 probabilities[told] = inferred[told]
                 if len(rest := np.flatnonzero((y == UNLABELED) & ~told)):
                     probabilities[rest] = in_blocks(student.predict_proba, X[rest], average[rest])
-        return cls(supervised, student, f1_thresholds(probabilities[lesson.typical])), probabilities
+        thresholds = best_thresholds(probabilities[lesson.typical], metric)
+        return cls(supervised, student, thresholds), probabilities
 
     def predict_proba(self, X: Features) -> Distributions:
         average = self.supervised.average(X)
@@ -44,7 +52,7 @@ class Model:
             return self.supervised.calibrated(average)
         return in_blocks(self.student.predict_proba, X, average)
 
-    def describe(self, n_held_out: int) -> str:
+    def describe(self, n_held_out: int, metric: Metric) -> str:
         names, weights = list(self.supervised.committee.members), self.supervised.weights
         first, second = (
             f"{names[i]} ({weights[i]:.0%})" for i in np.argsort(-weights, kind="stable")[:2]
@@ -55,10 +63,11 @@ class Model:
             else " equally, and is not calibrated, since no label could be held out"
         )
         follows = "" if self.student is None else " It then follows the inferred labels."
+        aim = "F1" if metric.ranks or metric.name == "f1" else metric.name
         decision = (
             f"A row is called positive from a probability of {self.thresholds[1]:.2f}, which "
-            "gives the best expected F1."
+            f"gives the best expected {aim}."
             if len(self.thresholds) == 2
-            else "Each class has the threshold that gives it the best expected F1."
+            else f"Each class has the threshold that gives the best expected {aim}."
         )
         return f"The classifier averages {len(names)} models{weighting}.{follows} {decision}"

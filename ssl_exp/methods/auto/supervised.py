@@ -51,6 +51,7 @@ class Lesson:
     held_out: Rows
     typical: Rows
     average: Distributions
+    out_of_fold: Distributions
 
     def losses(self, y: Codes) -> Scores:
         """The calibrated committee's log loss on each held-out label."""
@@ -59,19 +60,20 @@ class Lesson:
 
 
 @shared
-def learn(X: Features, y: Codes, queried: Mask, seed: int) -> Lesson:
+def learn(X: Features, y: Codes, queried: Mask, groups: Codes | None, seed: int) -> Lesson:
     scaling, labeled = fit_scaling(X, seed), np.flatnonzero(y != UNLABELED)
     committee = Committee.fit(X[labeled], y[labeled], scaling, len(labeled), seed)
 
-    n_classes, folds = y.max() + 1, held_out_folds(y, queried, seed)
+    n_classes, folds = y.max() + 1, held_out_folds(y, queried, seed, groups)
     held_out = np.concatenate([labeled[:0], *folds])
+    held_out = held_out[~queried[held_out]]
     parts = [np.empty((0, n_classes, len(committee.members)))]
     for fold in folds:
         rest = np.setdiff1d(labeled, fold)
         without = Committee.fit(X[rest], y[rest], scaling, len(labeled), seed)
         # A held-out row's class is rarer in the rest, which would count against every member.
         odds = np.bincount(y[labeled]) / np.bincount(y[rest])
-        found = in_blocks(without.opinions, X[fold]) * odds[:, None]
+        found = in_blocks(without.opinions, X[fold[~queried[fold]]]) * odds[:, None]
         parts.append(found / found.sum(axis=1, keepdims=True))
     opinions = np.concatenate(parts)
 
@@ -82,4 +84,11 @@ def learn(X: Features, y: Codes, queried: Mask, seed: int) -> Lesson:
     average = model.average(X)
     average[held_out] = opinions @ weights
     typical = np.union1d(np.flatnonzero((y == UNLABELED) | queried), held_out)
-    return Lesson(model, folds, held_out, typical if len(typical) else labeled, average)
+    out_of_fold = np.zeros(average.shape)
+    for fold in folds:
+        own = np.isin(held_out, fold)
+        mixed = (opinions @ mixture_weights(opinions[~own], y[held_out[~own]]))[..., None]
+        pool = Pool.fit(mixed[~own], one_hot(y[held_out[~own]], n_classes), shares)
+        out_of_fold[held_out[own]] = pool.combine(mixed[own])
+    typical = typical if len(typical) else labeled
+    return Lesson(model, folds, held_out, typical, average, out_of_fold)

@@ -22,6 +22,7 @@ class Trial(NamedTuple):
     inferred: Distributions | None
     evidence: float
     explanation: str
+    out_of_fold: Distributions | None = None
 
 
 def try_unlabeled_rows(X: Features, y: Codes, lesson: Lesson, seed: int) -> Trial:
@@ -34,13 +35,15 @@ def try_unlabeled_rows(X: Features, y: Codes, lesson: Lesson, seed: int) -> Tria
         return Trial(None, 0.0, f"{NOT_USED}: {why}.")
 
     labeled = at_most(np.flatnonzero(y != UNLABELED), MOST_UNLABELED, seed)
-    rows = np.unique(np.concatenate([labeled, held_out, at_most(unlabeled, MOST_UNLABELED, seed)]))
+    rows = np.unique(
+        np.concatenate([labeled, *lesson.folds, at_most(unlabeled, MOST_UNLABELED, seed)])
+    )
     folds = [np.searchsorted(rows, fold) for fold in lesson.folds]
     shares, scaling = lesson.model.calibration.shares, lesson.model.committee.scaling
     advised = advice(X[rows], y[rows], folds, scaling, shares)
     opinions = np.concatenate([lesson.average[rows, :, None], advised], axis=-1)
 
-    judged = opinions[np.concatenate(folds)]
+    judged = opinions[np.searchsorted(rows, held_out)]
     pool = Pool.fit(judged, one_hot(y[held_out], len(shares)), shares)
     alone = lesson.losses(y)
     together = -np.log(pool.combine(judged)[np.arange(len(held_out)), y[held_out]] + 1e-12)
@@ -53,4 +56,9 @@ def try_unlabeled_rows(X: Features, y: Codes, lesson: Lesson, seed: int) -> Tria
         return Trial(None, evidence, f"{NOT_USED}: {figures}, which is no clear gain.")
     inferred = np.zeros(lesson.average.shape)
     inferred[rows] = pool.combine(opinions)
-    return Trial(inferred, evidence, f"The unlabeled rows were used: {figures}.")
+    out_of_fold = np.zeros(inferred.shape)
+    for fold in lesson.folds:
+        own = np.isin(held_out, fold)
+        pool = Pool.fit(judged[~own], one_hot(y[held_out[~own]], len(shares)), shares)
+        out_of_fold[held_out[own]] = pool.combine(judged[own])
+    return Trial(inferred, evidence, f"The unlabeled rows were used: {figures}.", out_of_fold)

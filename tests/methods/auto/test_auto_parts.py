@@ -1,5 +1,6 @@
 """The parts of the automatic model, against answers that are known without them."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -7,10 +8,11 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, fbeta_score
 from sklearn.naive_bayes import MultinomialNB
 
-from ssl_exp.evaluation.thresholds import best_expected_f1, f1_thresholds
+from ssl_exp.evaluation.objective import as_metric
+from ssl_exp.evaluation.thresholds import best_expected_f1, best_thresholds
 from ssl_exp.learning.calibration import Pool
 from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.kernel import KernelLogistic, Logistic
@@ -41,7 +43,7 @@ def test_the_threshold_is_about_as_good_as_one_picked_with_the_truth(shift):
     logits, y = calibrated_sample(shift=shift)
     p = both(expit(logits))
     best = max(f1_score(y, p[:, 1] > t) for t in np.linspace(0.05, 0.6, 12))
-    assert f1_score(y, decide(p, f1_thresholds(p))) > best - 0.01
+    assert f1_score(y, decide(p, best_thresholds(p, as_metric("f1")))) > best - 0.01
 
 
 def test_uncertainty_peaks_at_the_threshold_and_not_at_a_half():
@@ -107,3 +109,13 @@ def test_word_bayes_equals_scikit_learns():
     X, y = sparse.random_array((40, 30), density=0.2, rng=0, format="csr"), np.arange(40) % 2
     expected = MultinomialNB(alpha=SMOOTHING).fit(X > 0, y).predict_proba(X > 0)
     np.testing.assert_allclose(WordBayes.fit(X, np.eye(2)[y]).posterior(X), expected)
+
+
+@pytest.mark.parametrize(
+    "metric", ["accuracy", "balanced_accuracy", "mcc", functools.partial(fbeta_score, beta=3)]
+)
+def test_thresholds_suit_the_metric(metric):
+    logits, y = calibrated_sample(shift=-3)
+    p, aim = both(expit(logits)), as_metric(metric)
+    best = max(aim.score(y, (p[:, 1] > t).astype(int), p) for t in np.geomspace(0.02, 0.7, 12))
+    assert aim.score(y, decide(p, best_thresholds(p, aim)), p) > best - 0.01
