@@ -8,7 +8,7 @@ from typing import Any
 from ssl_exp.errors import InputError, first_line
 from ssl_exp.learning.predictor import Predictor
 from ssl_exp.tracking.location import locate_store, without_password
-from ssl_exp.tracking.model import PARTS, load_predictor
+from ssl_exp.tracking.model import load_predictor
 
 
 def fetch_predictor(model: str, tracking: dict[str, Any]) -> Predictor:
@@ -19,9 +19,7 @@ def fetch_predictor(model: str, tracking: dict[str, Any]) -> Predictor:
             folder = _download(uri, tracking, scratch)
         elif not (folder := Path(uri).expanduser()).is_dir():
             raise InputError(f"model={model} is no run id, model URI or folder.")
-        if not (folder / "data" / PARTS).is_file():
-            raise InputError(f"{without_password(uri)} holds no model that ssl_exp saved.")
-        return load_predictor(folder / "data" / PARTS)
+        return load_predictor(folder)
 
 
 def _download(uri: str, tracking: dict[str, Any], scratch: str) -> Path:

@@ -24,7 +24,7 @@ from ssl_exp.io.sheet import Form
 from ssl_exp.learning.classify import classify
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.predictor import Predictor
-from ssl_exp.tracking import model
+from ssl_exp.tracking import format_2
 from ssl_exp.tracking.model import save_predictor
 from ssl_exp.tracking.model_source import fetch_predictor
 
@@ -112,10 +112,10 @@ def test_the_model_runs_from_its_own_copy_on_its_pinned_requirements(saved, tmp_
 import site, sys
 sys.path += {[p for p in sys.path if p.endswith("site-packages")]!r}
 sys.path.append({str(folder / "code")!r})
-sys.modules.update(dict.fromkeys(["hydra", "optuna", "rich", "chardet", "clevercsv", "filelock"]))
+sys.modules.update(dict.fromkeys("hydra optuna rich chardet clevercsv filelock skops".split()))
 import pandas, ssl_exp_model, ssl_exp
 assert "ssl_exp.zip" in ssl_exp.__file__
-model = ssl_exp_model._load_pyfunc({str(folder / "data" / "model.skops")!r})
+model = ssl_exp_model._load_pyfunc({str(folder / "data" / "predictor.zip")!r})
 print(model.predict(pandas.read_csv({str(NEW)!r})).to_csv())
 """
     done = subprocess.run([sys.executable, "-IS", "-c", script], capture_output=True, text=True)
@@ -185,7 +185,7 @@ def test_a_classifier_that_cannot_be_saved_gives_a_warning(tmp_path):
 
 
 def test_a_model_of_a_later_format_says_so(saved, monkeypatch):
-    monkeypatch.setattr(model, "FORMAT", 0)
+    monkeypatch.setattr(format_2, "FORMAT", 1)
     with pytest.raises(InputError, match="needs ssl_exp"):
         fetch_predictor(str(saved[0]), {})
 
