@@ -10,6 +10,7 @@ from ssl_exp.arrays import Codes
 from ssl_exp.cells import values
 from ssl_exp.cells.kinds import READERS, Reading, judge_columns, read_column
 from ssl_exp.cells.names import find_column
+from ssl_exp.data.added_rows import append_rows
 from ssl_exp.data.conventions import settle
 from ssl_exp.data.screening import screen
 from ssl_exp.data.table import Table
@@ -35,7 +36,12 @@ class UserFile(NamedTuple):
     table: Table
 
 
-def load_file(
+def load_file(*arguments: Any, **settings: Any) -> Table:
+    """The data set of `read_file`."""
+    return read_file(*arguments, **settings).table
+
+
+def read_file(
     path: str | Path | pd.DataFrame | None,
     target: str | int | None = None,
     positive: Any = None,
@@ -45,8 +51,11 @@ def load_file(
     keep: Any = None,
     group: str | int | None = None,
     sample: str = "unknown",
+    unlabeled_path: str | Path | None = None,
+    test_path: str | Path | None = None,
+    classes_may_be_missing: bool = False,
     **form: Any,
-) -> Table:
+) -> UserFile:
     """Read a CSV, TSV, xlsx, Parquet or LIBSVM file, which may be zipped or gzipped.
 
     Parameters
@@ -66,32 +75,14 @@ def load_file(
         A column whose rows stay together in splits and folds.
     sample : {"unknown", "random"}
         Whether the table's labels are known to be a random sample of its rows.
+    unlabeled_path, test_path : str or Path, optional
+        Files with the same columns, whose rows are appended: unlabeled ones, then test rows.
+    classes_may_be_missing : bool
+        Accept a target with one class or none, as when labeling starts. `positive` may then
+        name a class that is still to come.
     **form
         `table`, `encoding`, `separator`, `quoted`, `header`, `decimal` and `day_first`, for a
         file that can be read in more than one way.
-    """
-    return read_file(
-        path, target, positive, drop, text, unlabeled, keep, group, sample, **form
-    ).table
-
-
-def read_file(
-    path: str | Path | pd.DataFrame | None,
-    target: str | int | None = None,
-    positive: Any = None,
-    drop: Any = None,
-    text: Any = None,
-    unlabeled: Any = None,
-    keep: Any = None,
-    group: str | int | None = None,
-    sample: str = "unknown",
-    classes_may_be_missing: bool = False,
-    **form: Any,
-) -> UserFile:
-    """`load_file`, for callers that also need the rows as typed.
-
-    With `classes_may_be_missing`, as when labeling starts, the target may hold one class or none,
-    and `positive` may name a class that is still to come.
     """
     if path is None:
         raise InputError("Name the file to read: dataset.path=FILE.")
@@ -105,12 +96,19 @@ def read_file(
         raise InputError("Name the column of labels: dataset.target=NAME, or its 0-based position.")
     else:
         name = find_column(target, list(sheet.cells), "dataset.target")
+    dropped = [find_column(column, list(sheet.cells), "dataset.drop") for column in as_list(drop)]
+    n_added = []
+    for added, is_test in ((unlabeled_path, False), (test_path, True)):
+        n_rows = len(sheet.cells)
+        if added is not None:
+            sheet = append_rows(sheet, added, Form(**form), name, dropped, is_test)
+        n_added.append(len(sheet.cells) - n_rows)
     markers = None if unlabeled is None else as_list(unlabeled)
     codes, classes = read_target(sheet.cells[name], positive, markers, classes_may_be_missing)
     groups = None
     if not sheet.is_sparse:
         features, encoder, groups, notes = _features(
-            sheet, name, codes, drop, text, keep, group, Form(**form)
+            sheet, name, codes, dropped, text, keep, group, Form(**form)
         )
     elif drop or text or group is not None:
         raise InputError("dataset.drop, text and group do not apply to a LIBSVM file.")
@@ -121,7 +119,9 @@ def read_file(
             [f"{features.shape[1]:,} sparse columns."],
         )
     notes = [*sheet.notes, describe_target(name, codes, classes), *notes]
-    table = Table(features, codes, classes, encoder, tuple(notes), groups, sample == "random")
+    table = Table(
+        features, codes, classes, encoder, tuple(notes), groups, sample == "random", *n_added
+    )
     return UserFile(sheet, name, table)
 
 
@@ -145,10 +145,16 @@ def is_labeled_output(names: Iterable[str]) -> bool:
 
 
 def _features(
-    sheet: Sheet, target: str, codes: Codes, drop: Any, text: Any, keep: Any, group: Any, form: Form
+    sheet: Sheet,
+    target: str,
+    codes: Codes,
+    dropped: list[str],
+    text: Any,
+    keep: Any,
+    group: Any,
+    form: Form,
 ) -> tuple[pd.DataFrame, Any, Codes | None, list[str]]:
     names = list(sheet.cells)
-    dropped = [find_column(column, names, "dataset.drop") for column in as_list(drop)]
     texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
     kept = [find_column(column, names, "dataset.keep") for column in as_list(keep)]
     results = [name for name in RESULT_COLUMNS if name != target and is_labeled_output(names)]

@@ -34,6 +34,9 @@ class Table:
         Rows with the same number stay together in splits and folds.
     is_random_sample : bool
         Whether the user knows that the labeled rows are a random sample.
+    n_added_unlabeled, n_added_test : int
+        How many of the last rows came from `dataset.unlabeled_path` and, after those, from
+        `dataset.test_path`.
     """
 
     features: pd.DataFrame
@@ -43,6 +46,8 @@ class Table:
     notes: tuple[str, ...] = ()
     groups: Codes | None = None
     is_random_sample: bool = False
+    n_added_unlabeled: int = 0
+    n_added_test: int = 0
 
     @functools.cached_property
     def key(self) -> str:
@@ -52,7 +57,10 @@ class Table:
             rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
             content = ([str(name) for name in content.columns], rows)
         encoding = (type(self.encoder).__name__, repr(self.encoder.get_params()))
-        return fingerprint(content, self.codes, self.classes, encoding, self.groups)
+        added = (self.n_added_unlabeled, self.n_added_test)
+        # Left out where there are none, so that stored runs are still recognized.
+        extra = [added] if any(added) else []
+        return fingerprint(content, self.codes, self.classes, encoding, self.groups, *extra)
 
 
 def load_table(dataset: Settings, frame: pd.DataFrame | None = None) -> Table:
