@@ -18,15 +18,16 @@ class HarmonicFunction(GraphClassifier):
     ----------
     k : int, default=10
         The number of neighbors that each row is joined to.
-    class_mass : bool, default=False
-        Rescale each class so that its total over the unlabeled rows follows its share of them.
+    class_mass : bool, default=True
+        Rescale each class so that its total over the unlabeled rows follows its share of them,
+        as in the paper. Without it, the result is that of `LabelPropagation`.
     unreached : {"abstain", "positive"}, default="abstain"
         What becomes of rows that no label reaches. "positive" gives them the second of two
         classes, without evidence; it is there to replicate published results. Queries still take
         those rows first.
     """
 
-    def __init__(self, k: int = 10, class_mass: bool = False, unreached: str = "abstain") -> None:
+    def __init__(self, k: int = 10, class_mass: bool = True, unreached: str = "abstain") -> None:
         self.k = k
         self.class_mass = class_mass
         self.unreached = unreached

@@ -7,7 +7,7 @@ from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows
 from ssl_exp.geometry.graph import Graph, components, degrees, rescaled
 from ssl_exp.geometry.propagation import labels_in_reach, one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
-from ssl_exp.settings import check_flag
+from ssl_exp.settings import check_flag, check_number
 
 
 class PoissonLearning(GraphClassifier):
@@ -24,15 +24,20 @@ class PoissonLearning(GraphClassifier):
     match_shares : bool, default=True
         Shift each class's potential so that it is positive on that class's share of the rows.
         Otherwise its mean is 0, as in the paper, and a rare class gets far too many rows.
+    decay : float, default=0.003
+        The share of a potential that is lost at each edge. At 0, as in the paper, a label pulls on
+        a whole group of rows through a single weak edge.
     """
 
-    def __init__(self, k: int = 10, match_shares: bool = True) -> None:
+    def __init__(self, k: int = 10, match_shares: bool = True, decay: float = 0.003) -> None:
         self.k = k
         self.match_shares = match_shares
+        self.decay = decay
 
     def check_params(self) -> None:
         super().check_params()
         check_flag("match_shares", self.match_shares)
+        check_number("decay", self.decay, at_least=0, below=1)
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         counts = labels_in_reach(graph, y, len(self.classes_))
@@ -41,7 +46,7 @@ class PoissonLearning(GraphClassifier):
         if not len(rows):
             return weights
         counts, component = counts[rows], np.unique(components(graph)[rows], return_inverse=True)[1]
-        potentials = _potentials(graph[rows][:, rows], y[rows], _shares(counts))
+        potentials = _potentials(graph[rows][:, rows], y[rows], _shares(counts), self.decay)
         size = np.bincount(component, np.abs(potentials).max(axis=1)) / np.bincount(component)
         logits = 2 * potentials / size[component, None]
         if self.match_shares:
@@ -55,12 +60,14 @@ def _shares(counts: Distributions) -> Distributions:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def _potentials(graph: Graph, y: Codes, shares: Distributions) -> Distributions:
-    """Solve `L u = labels - shares`, with a degree-weighted mean of 0 in each component."""
+def _potentials(graph: Graph, y: Codes, shares: Distributions, decay: float) -> Distributions:
+    """Solve `(D - (1 - decay) W) u = labels - shares`, with a degree-weighted mean of 0."""
     sources = (one_hot(y, shares.shape[1]) - shares) * (y != UNLABELED)[:, None]
     scale = degrees(graph)[:, None] ** -0.5
     # The classes' potentials sum to 0, so the first follows from the others.
-    rest = scale * solve_diffusion(rescaled(graph, scale[:, 0]), scale * sources[:, 1:], 1e-4)
+    rest = scale * solve_diffusion(
+        rescaled(graph, np.sqrt(1 - decay) * scale[:, 0]), scale * sources[:, 1:], 1e-4
+    )
     return np.column_stack([-rest.sum(axis=1), rest])
 
 

@@ -38,7 +38,7 @@ def test_label_propagation_is_the_limit_of_its_iteration(problem):
 
 def test_harmonic_equals_the_closed_form(problem):
     X, y, Y, W = problem
-    found = HarmonicFunction().fit(X, y).label_distributions_
+    found = HarmonicFunction(class_mass=False).fit(X, y).label_distributions_
     np.testing.assert_allclose(found[25:], closed_form_harmonic(W, Y), atol=1e-5)
 
 
@@ -48,7 +48,7 @@ def test_class_mass_follows_the_labels_that_were_not_queried(problem):
     F = closed_form_harmonic(W, Y)
     left = 135 * Y[:15].mean(axis=0) - Y[15:25].sum(axis=0)
     expected = normalized(F / F.sum(axis=0) * left)
-    found = HarmonicFunction(class_mass=True).fit(X, y, queried).label_distributions_
+    found = HarmonicFunction().fit(X, y, queried).label_distributions_
     np.testing.assert_allclose(found[25:], expected, atol=1e-5)
 
 
@@ -68,13 +68,14 @@ def test_label_spreading_is_right_where_its_scores_would_underflow():
     assert found.tolist() == [1] * 500 + [0] * 500
 
 
-def test_poisson_equals_the_closed_form(problem):
+@pytest.mark.parametrize("decay", [0, 0.05])
+def test_poisson_equals_the_closed_form(problem, decay):
     X, y, Y, W = problem
     degrees = W.sum(axis=1)
     sources = (Y - Y[:25].mean(axis=0)) * (y != -1)[:, None]
-    u = np.linalg.pinv(np.diag(degrees) - W) @ sources
+    u = np.linalg.pinv(np.diag(degrees) - (1 - decay) * W) @ sources
     u -= np.average(u, axis=0, weights=degrees)
-    model = PoissonLearning(match_shares=False).fit(X, y)
+    model = PoissonLearning(match_shares=False, decay=decay).fit(X, y)
     np.testing.assert_array_equal(model.transduction_[25:], u[25:].argmax(axis=1))
     logits = np.log(model.label_distributions_[25:])
     logits -= logits.mean(axis=1, keepdims=True)
@@ -94,7 +95,7 @@ def test_poisson_is_ahead_of_the_harmonic_function_with_one_label_a_class():
     X, truth = load_digits(return_X_y=True)
     y = np.where(np.arange(len(X)) < 10, truth, -1)
     poisson = np.mean(PoissonLearning().fit(X, y).transduction_ == truth)
-    harmonic = np.mean(HarmonicFunction().fit(X, y).transduction_ == truth)
+    harmonic = np.mean(HarmonicFunction(class_mass=False).fit(X, y).transduction_ == truth)
     assert poisson > max(0.8, harmonic + 0.05)
 
 
