@@ -13,6 +13,9 @@ from typing import Any
 from ssl_exp.errors import InputError
 from ssl_exp.settings import Settings
 
+#: Hydra's, and two that hold further arguments for a method's `fit` and a strategy's `query`.
+SPECIAL_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_", "_fit_", "_query_")
+
 
 def locate(name: str) -> Callable[..., Any]:
     try:
@@ -29,11 +32,10 @@ def parameters_of(function: Callable[..., Any]) -> frozenset[str]:
 def bind(settings: Settings, seed: int) -> functools.partial[Any]:
     """The target with its settings filled in, and `seed` as its `random_state` if that is unset."""
     target = locate(settings["_target_"])
-    special = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_")
     keywords = {
         key: build(value, seed)
         for key, value in settings.items()
-        if key not in special and not _is_of_a_part(key)
+        if key not in SPECIAL_KEYS and not _is_of_a_part(key)
     }
     if keywords.get("random_state") is None and _takes_seed(target):
         keywords["random_state"] = seed

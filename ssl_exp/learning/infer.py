@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Mask, Scores
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.components import build, parameters_of
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError, did_you_mean
 from ssl_exp.learning.labels import Labels
-from ssl_exp.learning.probabilities import ABSTENTION_UNCERTAINTY, margin_uncertainty
+from ssl_exp.learning.outputs import check_finite
+from ssl_exp.learning.probabilities import (
+    ABSTENTION_UNCERTAINTY,
+    class_probabilities,
+    has_scores,
+    margin_uncertainty,
+)
 from ssl_exp.memo import shared
 from ssl_exp.settings import Settings
 
@@ -62,31 +68,24 @@ def infer(
         "kinds": None if step else train.kinds or None,
     }
     taken = parameters_of(type(method).fit)
-    extra = {f"{step}__{name}" if step else name: known[name] for name in known if name in taken}
-    whole.fit(X, labels.codes[kept], **extra)
-    if not hasattr(method, "transduction_"):
-        raise InputError(
-            f"{type(method).__name__} cannot be an ssl_method: once fitted, it has no "
-            "transduction_. Use it as the classifier, or as the estimator of ssl_method=selftrain."
-        )
-    found = (
-        method.label_distributions_
-        if hasattr(method, "label_distributions_")
-        else whole.predict_proba(X)
-    )
+    extra = {name: known[name] for name in known if name in taken}
+    extra |= build(ssl_method.get("_fit_", {}), seed)
+    prefix = f"{step}__" if step else ""
+    whole.fit(X, labels.codes[kept], **{prefix + name: value for name, value in extra.items()})
+    inferred, found = _answers(whole, method, X, labels.codes[kept], labels.n_classes)
 
     codes = np.full(len(kept), UNLABELED, dtype=np.intp)
-    codes[kept] = method.transduction_
+    codes[kept] = inferred
     if not getattr(method, "overwrite_labels", False):  # another library's method may change them
         codes[labels.labeled] = labels.codes[labels.labeled]
     distributions = np.zeros((len(kept), labels.n_classes))
-    for column, code in enumerate(method.classes_):
-        distributions[kept, code] = found[:, column]
+    distributions[kept] = found
     distributions[codes == UNLABELED] = 0
-    uncertainty = np.full(len(kept), ABSTENTION_UNCERTAINTY)
+    uncertainty = np.empty(len(kept))
     uncertainty[kept] = (
         method.uncertainty_ if hasattr(method, "uncertainty_") else margin_uncertainty(found)
     )
+    uncertainty[codes == UNLABELED] = ABSTENTION_UNCERTAINTY
     out_of_fold = None
     if hasattr(method, "out_of_fold_"):
         out_of_fold = np.zeros(distributions.shape)
@@ -101,6 +100,42 @@ def infer(
         out_of_fold=out_of_fold,
         method=whole if keep_method else None,
     )
+
+
+def _answers(
+    whole: Any, method: Any, X: Features, y: Codes, n_classes: int
+) -> tuple[Codes, Distributions]:
+    """The classes and probabilities of the training rows, from whatever a fitted method offers."""
+    name, classes = type(method).__name__, np.flatnonzero(np.bincount(y[y != UNLABELED]))
+    if not hasattr(method, "classes_"):
+        method.classes_ = classes
+    if hasattr(method, "transduction_"):
+        codes, allowed = np.asarray(method.transduction_), np.append(classes, UNLABELED)
+    elif hasattr(method, "predict"):
+        codes, allowed = np.asarray(whole.predict(X)), classes
+    else:
+        raise InputError(f"{name} cannot be an ssl_method: it has no predict method.")
+    if UNLABELED in method.classes_ or (UNLABELED in codes and UNLABELED not in allowed):
+        raise InputError(
+            f"{name} is not semi-supervised: it took -1, which marks an unlabeled row, for a "
+            "class. To let it learn from the unlabeled rows, make it the estimator of "
+            "ssl_method=selftrain or ssl_method=tritrain."
+        )
+    if codes.shape != y.shape or not np.isin(codes, allowed, kind="sort").all():
+        raise InputError(
+            f"{name} must give each of the {len(y):,} rows one of the classes that it was fitted "
+            f"on, not {np.array2string(codes, threshold=8)}."
+        )
+    if hasattr(method, "label_distributions_"):
+        found = np.zeros((len(y), n_classes))
+        found[:, method.classes_] = method.label_distributions_
+    elif has_scores(whole) and set(method.classes_) == set(classes):
+        found = class_probabilities(whole, X, n_classes)
+    else:
+        found = np.equal.outer(codes, np.arange(n_classes)).astype(np.float64)
+    check_finite(method, found, getattr(method, "uncertainty_", 0))
+    # scikit-learn's graph methods give the first class to a row that no label reaches.
+    return np.where(found @ np.ones(n_classes) > 0, codes, UNLABELED), found
 
 
 def _with_view_positions(ssl_method: Settings, train: Matrix) -> Settings:

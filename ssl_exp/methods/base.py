@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.learning.outputs import check_finite, normalized
 from ssl_exp.learning.probabilities import ABSTENTION_UNCERTAINTY, margin_uncertainty
 from ssl_exp.methods.labels import as_target, class_shares, decode_labels, encode_labels
 
@@ -107,8 +108,9 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         labeled = codes != UNLABELED
         weights = np.array(self._infer(features, codes), dtype=np.float64)
         weights[labeled] = np.eye(len(self.classes_))[codes[labeled]]
+        check_finite(self, weights)
         self.abstained_: Mask = np.asarray(~weights.any(axis=1))
-        self.label_distributions_ = _normalized(weights)
+        self.label_distributions_ = normalized(weights)
         decided = np.where(
             self.abstained_, UNLABELED, self._decide(self.label_distributions_, codes)
         )
@@ -120,7 +122,9 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: ArrayLike) -> Distributions:
         """Class probabilities of shape (n_rows, n_classes): finite, each row summing to 1."""
         check_is_fitted(self)
-        return _normalized(self._extend(self._validated(X, reset=False)))
+        weights = self._extend(self._validated(X, reset=False))
+        check_finite(self, weights)
+        return normalized(weights)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The likeliest class of each row."""
@@ -145,10 +149,3 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = self.accepts_sparse
         return tags
-
-
-def _normalized(weights: Distributions) -> Distributions:
-    totals = weights.sum(axis=1, keepdims=True)
-    return np.divide(
-        weights, totals, out=np.full(weights.shape, 1 / weights.shape[1]), where=totals > 0
-    )

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from sklearn.ensemble import IsolationForest
 
-from ssl_exp.errors import InputError
 from ssl_exp.evaluation.run import run
 from ssl_exp.evaluation.splits import partition
 from ssl_exp.tuning.study import Studies
@@ -40,11 +39,6 @@ def test_a_pipeline_that_ends_in_a_method_is_told_which_labels_were_queried(run_
     nothing = {"_target_": "sklearn.preprocessing.FunctionTransformer"}
     wrapped = pipeline(nothing, recipe_of(text).ssl_method)
     assert run_with(text, ssl_method=wrapped).metrics == run_with(text).metrics
-
-
-def test_a_plain_classifier_is_no_method(run_with):
-    with pytest.raises(InputError, match="no transduction_"):
-        run_with(ssl_method=LOGISTIC)
 
 
 def test_an_outlier_detector_drops_unlabeled_rows(run_with):
