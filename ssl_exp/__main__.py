@@ -1,6 +1,7 @@
 """The entry point: `python -m ssl_exp [-m] [overrides]`."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     if is_for_hydra(sys.argv[1:]):
         let_hydra_answer()
         return 0
