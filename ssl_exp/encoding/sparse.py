@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ssl_exp.arrays import Features
+from ssl_exp.encoding.matrix import unnamed_kinds
 
 
 class SparseEncoder(TransformerMixin, BaseEstimator):
@@ -17,17 +18,27 @@ class SparseEncoder(TransformerMixin, BaseEstimator):
     ----------
     first_index : int
         The file's index of the first column.
+    scale : bool
+        False leaves the values as they are.
     """
 
-    def __init__(self, first_index: int = 1) -> None:
+    def __init__(self, first_index: int = 1, scale: bool = True) -> None:
         self.first_index = first_index
+        self.scale = scale
+
+    @property
+    def source_columns_(self) -> list[str]:
+        return [str(index + self.first_index) for index in self.columns_]
+
+    @property
+    def kinds_(self) -> list[str]:
+        return unnamed_kinds(len(self.columns_), is_sparse=True)
 
     def fit(self, X: Features, y: None = None) -> Self:
         X = _finite(X)
         sizes = pd.Series(np.abs(X.data)).groupby(X.indices)
         self.columns_ = sizes.size().index.to_numpy(np.intp)
-        self.typical_ = np.where(sizes.max() > 1, sizes.median(), 0.0)
-        self.source_columns_ = [str(index + self.first_index) for index in self.columns_]
+        self.typical_ = np.where((sizes.max() > 1) & self.scale, sizes.median(), 0.0)
         return self
 
     def transform(self, X: Features) -> Features:

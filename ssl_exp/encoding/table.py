@@ -1,6 +1,5 @@
 """The encoding of a user's table."""
 
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -8,44 +7,55 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ssl_exp.arrays import Features, Scores
+from ssl_exp.arrays import Features
 from ssl_exp.cells.kinds import Reading, read_column
 from ssl_exp.cells.names import match_column, name_key
-from ssl_exp.encoding.scaling import fit_scale, scale
-from ssl_exp.encoding.words import fit_words, weigh_words
+from ssl_exp.encoding.columns import (
+    ENCODERS,
+    State,
+    encode_vectors,
+    fit_date,
+    fit_levels,
+    fit_number,
+    fit_vectors,
+    output_kinds,
+)
+from ssl_exp.encoding.words import count_of_terms, fit_words, weigh_words
 from ssl_exp.errors import InputError, did_you_mean
 
-LEVELS_OF_A_COLUMN = 64
-#: The one-hot columns of a table hold at most about this many numbers.
-ONE_HOT_CELLS = 25_000_000
-#: A share of rows below which a blank, or the rare levels together, get no column.
-NOTABLE = 0.01
-#: The parts of a date beside its place in time, as periods in days.
-CYCLES = (365.2425, 7.0, 1.0)
+#: The length of a text's words beside its embedding, whose length is about 1.
+WORDS_BESIDE_EMBEDDING = 0.5
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Turn columns of numbers, dates, categories and text into numbers.
+    """Turn columns of numbers, dates, categories, vectors and text into numbers.
 
     It takes a DataFrame of text as typed, or of what pandas made of it. Columns are found by
-    name, and others are ignored. The result is a float64 array, or a CSR matrix if there is text.
+    name, and others are ignored. The result is a float64 array, or a CSR matrix if it has words.
+    Numbers, dates and categories come first, then embeddings, then words.
 
     Parameters
     ----------
     readings : dict
-        For each column's name, its "kind" ("number", "date", "category" or "text") and how its
-        values are spelled ("decimal", "unit", "day_first").
+        For each column's name, its "kind" ("number", "date", "category", "vector" or "text") and
+        how its values are spelled ("decimal", "unit", "day_first").
     header : list of str, optional
         All the file's column names as typed, or their positions if it has no header.
     target_position : int, optional
         Only for a file without a header, whose later columns move up if the target is left out.
+    scale : bool
+        Whether numbers and vectors are brought to a common scale.
+    words : bool
+        Whether text becomes words and character trigrams.
+    model, digest : str, optional
+        The name and content of the model that embeds text, as `find_model` gives them.
 
     Attributes
     ----------
     states_ : dict
-        What was learned of each column, in the order of the output.
-    source_columns_ : list of str of length n_features_out
-        The input column behind each output column.
+        What was learned of each column.
+    source_columns_, kinds_ : list of str of length n_features_out
+        The input column behind each output column, and its kind.
     """
 
     def __init__(
@@ -53,43 +63,77 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         readings: dict[str, Reading],
         header: list[str] | None = None,
         target_position: int | None = None,
+        scale: bool = True,
+        words: bool = True,
+        model: str | None = None,
+        digest: str | None = None,
     ) -> None:
         self.readings = readings
         self.header = header
         self.target_position = target_position
+        self.scale = scale
+        self.words = words
+        self.model = model
+        self.digest = digest
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [name for name in self.readings if self._kind(name) == "text"]
+
+    @property
+    def source_columns_(self) -> list[str]:
+        return [name for name, _, width in self._blocks() for _ in range(width)]
+
+    @property
+    def kinds_(self) -> list[str]:
+        return [kind for _, kind, width in self._blocks() for _ in range(width)]
+
+    @property
+    def model_requirements(self) -> tuple[str, ...]:
+        """What a saved model that holds this encoder needs installed."""
+        embedding = (
+            "huggingface-hub",
+            "joblib",
+            "onnxruntime",
+            "platformdirs",
+            "tokenizers",
+            "tqdm",
+        )
+        return embedding if self.model else ()
 
     def fit(self, X: pd.DataFrame, y: None = None) -> Self:
         self.feature_names_in_ = np.array(list(self.readings), dtype=object)
-        columns = self._read(X)
-        kinds = {name: self.readings[name]["kind"] for name in columns}
-        levels = _fit_levels({name: columns[name] for name in columns if kinds[name] == "category"})
-        fit = {"number": _fit_number, "date": _fit_date, "text": fit_words}
+        columns = self.read(X)
+        levels = fit_levels({n: columns[n] for n in columns if self._kind(n) == "category"})
         # Sorted, so that the order of a file's columns changes no result.
-        order = sorted(columns, key=lambda name: (kinds[name] == "text", name_key(name).zfill(5)))
         self.states_ = {
-            name: levels[name] if name in levels else fit[kinds[name]](columns[name])
-            for name in order
+            name: levels[name] if name in levels else self._fit_column(name, columns[name])
+            for name in sorted(columns, key=lambda name: name_key(name).zfill(5))
         }
-        self.source_columns_ = [
-            name for name in order for _ in range(self._width(name, columns[name]))
-        ]
-        if not self.source_columns_:
+        if not self._blocks():
             raise InputError("No column varies among the training rows, so nothing can be learned.")
         return self
 
     def transform(self, X: pd.DataFrame) -> Features:
-        columns = self._read(X)
-        texts = [name for name in self.states_ if self.readings[name]["kind"] == "text"]
-        width = len(self.source_columns_) - sum(len(self.states_[name]["idf"]) for name in texts)
-        dense = np.empty((len(X), width))
-        plain = (name for name in self.states_ if name not in texts)
-        outputs = (output for name in plain for output in self._outputs(name, columns[name]))
-        for position, output in enumerate(outputs):
-            dense[:, position] = output
-        if not texts:
-            return dense
-        words = [weigh_words(columns[name], **self.states_[name]) for name in texts]
-        return sparse.hstack([sparse.csr_matrix(dense), *words], format="csr")
+        columns, blocks = self.read(X), self._blocks()
+        dense = np.empty((len(X), sum(width for _, kind, width in blocks if kind != "words")))
+        position, words = 0, []
+        for name, state in self.states_.items():
+            if encode := ENCODERS.get(self._kind(name)):
+                for output in encode(columns[name], state):
+                    dense[:, position] = output
+                    position += 1
+        for name, kind, width in blocks:
+            column, state = columns[name], self.states_[name]
+            if kind == "embedding":
+                if self._kind(name) == "text":
+                    column = self._embedded(column)
+                dense[:, position : position + width] = encode_vectors(column, state)
+                position += width
+            elif kind == "words":
+                weight = WORDS_BESIDE_EMBEDDING if "center" in state else 1.0
+                words.append(weight * weigh_words(column, state))
+        return sparse.hstack([sparse.csr_matrix(dense), *words], format="csr") if words else dense
 
     def select(self, X: pd.DataFrame) -> pd.DataFrame:
         """The columns that are used, under the names that they were fitted with."""
@@ -112,18 +156,38 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 )
         return notes
 
-    def _read(self, X: pd.DataFrame) -> dict[str, pd.Series]:
+    def read(self, X: pd.DataFrame) -> dict[str, pd.Series]:
         X = self.select(X).reset_index(drop=True)
         return {name: read_column(X[name], reading) for name, reading in self.readings.items()}
 
-    def _outputs(self, name: str, column: pd.Series) -> Iterator[Scores]:
-        encode = {"number": _encode_number, "date": _encode_date, "category": _encode_category}
-        return encode[self.readings[name]["kind"]](column, self.states_[name])
+    def _kind(self, name: str) -> str:
+        return self.readings[name]["kind"]
 
-    def _width(self, name: str, column: pd.Series) -> int:
-        if self.readings[name]["kind"] == "text":
-            return len(self.states_[name]["idf"])
-        return len(list(self._outputs(name, column[:1])))
+    def _fit_column(self, name: str, column: pd.Series) -> State:
+        kind = self._kind(name)
+        if kind == "number":
+            return fit_number(column, self.scale)
+        if kind == "date":
+            return fit_date(column)
+        if kind == "vector":
+            return fit_vectors(column, self.scale)
+        state = fit_words(column) if self.words else {}
+        return state | fit_vectors(self._embedded(column), scaled=True) if self.model else state
+
+    def _embedded(self, text: pd.Series) -> list[Any]:
+        from ssl_exp.encoding.embedding import embed
+
+        return embed(text, str(self.model), str(self.digest))
+
+    def _blocks(self) -> list[tuple[str, str, int]]:
+        """The source, kind and width of each run of output columns."""
+        blocks = []
+        for name, state in self.states_.items():
+            blocks += [(name, kind, 1) for kind in output_kinds(state)]
+            blocks.append((name, "embedding", len(state.get("center", ()))))
+            blocks.append((name, "words", count_of_terms(state)))
+        last = {"embedding": 1, "words": 2}
+        return sorted((b for b in blocks if b[2]), key=lambda block: last.get(block[1], 0))
 
 
 def select_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
@@ -139,72 +203,3 @@ def select_columns(X: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
             + did_you_mean(missing[0], sorted(spare))
         )
     return X[list(found.values())].set_axis(wanted, axis=1)
-
-
-def _fit_number(column: pd.Series) -> dict[str, Any]:
-    flag_blanks = NOTABLE <= column.isna().mean() < 1
-    return {"scale": fit_scale(column.to_numpy()), "flag_blanks": bool(flag_blanks)}
-
-
-def _encode_number(column: pd.Series, state: dict[str, Any]) -> Iterator[Scores]:
-    if state["scale"]:
-        yield scale(column.to_numpy(), *state["scale"])
-    if state["flag_blanks"]:
-        yield column.isna().to_numpy(np.float64)
-
-
-def _days(column: pd.Series) -> pd.Series:
-    return (column - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1).as_unit("s")
-
-
-def _fit_date(column: pd.Series) -> dict[str, Any]:
-    days = _days(column)
-    seen = [p for p in CYCLES if days.max() - days.min() > p and (days % p).nunique() > 1]
-    return _fit_number(days) | {"cycles": seen}
-
-
-def _encode_date(column: pd.Series, state: dict[str, Any]) -> Iterator[Scores]:
-    days = _days(column)
-    yield from _encode_number(days, state)
-    for period in state["cycles"]:
-        for wave in (np.sin, np.cos):
-            yield np.nan_to_num(wave(2 * np.pi * days.to_numpy() / period)) / 2
-
-
-def _fit_levels(columns: dict[str, pd.Series]) -> dict[str, dict[str, Any]]:
-    """The most common levels of each column. Long tables with many levels keep fewer."""
-    counts = {name: _counts(column) for name, column in columns.items()}
-    n_rows = max(map(len, columns.values()), default=1)
-    most = LEVELS_OF_A_COLUMN
-    while most > 4 and n_rows * sum(min(len(c), most) for c in counts.values()) > ONE_HOT_CELLS:
-        most -= 1
-    states = {}
-    for name, count in counts.items():
-        # Of two levels, one says it all.
-        kept = count[1:] if len(count) <= 2 else count[count >= max(2, n_rows / 2000)][:most]
-        many = len(count) > 2 and kept.sum() < (1 - 5 * NOTABLE) * n_rows
-        repeated = count[count > 1] if many else count[:0]
-        states[name] = {
-            "levels": sorted(kept.index),
-            "seen": sorted(count.index) if len(count) <= LEVELS_OF_A_COLUMN else [],
-            # One string, as skops is slow with long lists. Keys hold no line breaks.
-            "repeated": "\n".join(repeated.index),
-            "commonness": np.log(repeated.to_numpy(np.float64)) / np.log(max(count.max(), 2)),
-        }
-    return states
-
-
-def _counts(column: pd.Series) -> pd.Series:
-    counts = column.value_counts(sort=False)
-    counts.index = counts.index.astype("str")
-    return counts[counts > 0].sort_values(ascending=False, kind="stable")
-
-
-def _encode_category(column: pd.Series, state: dict[str, Any]) -> Iterator[Scores]:
-    """A column for each common level and, if many rows have rare ones, how common a row's is."""
-    levels, codes = column.cat.categories, column.cat.codes.to_numpy()
-    for code in levels.get_indexer(state["levels"]):
-        yield codes == code
-    if len(state["commonness"]):
-        commonness = pd.Series(state["commonness"], index=state["repeated"].split("\n"))
-        yield commonness.reindex(levels, fill_value=0.0).to_numpy()[codes]

@@ -1,16 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ssl_exp.data.file import read_file
-from ssl_exp.encoding import table as encoder_module
+from ssl_exp.encoding import columns as encoder_module
+from ssl_exp.encoding.matrix import columns_of
 from ssl_exp.encoding.scaling import fit_scale, scale
 from ssl_exp.encoding.table import TableEncoder
 from ssl_exp.errors import InputError
+from ssl_exp.tracking import format_2
 
 N = 200
 
@@ -56,13 +57,14 @@ def test_kinds_are_found_and_ids_left_out(path):
     )
 
 
-def test_raw_frames_give_the_same_numbers_after_saving(path):
+def test_raw_frames_give_the_same_numbers_after_saving(path, tmp_path):
     file = read_file(path, "y", drop="remark")
     encoder = clone(file.table.encoder).fit(file.table.features[:150])
     expected = encoder.transform(file.table.features)
     assert expected.dtype == np.float64 and expected.flags.c_contiguous
     assert np.isfinite(expected).all() and expected.shape[1] == len(encoder.source_columns_)
-    encoder = skops.io.loads(skops.io.dumps(encoder), trusted=[TableEncoder])
+    (tmp_path / "saved").write_bytes(format_2.dumps(encoder)[0])
+    encoder = format_2.load(tmp_path / "saved")
     parsed = pd.read_csv(path)
     for raw in (file.sheet.cells, parsed, parsed.convert_dtypes(), parsed.iloc[:, ::-1]):
         np.testing.assert_allclose(encoder.transform(raw), expected, atol=1e-12)
@@ -84,9 +86,40 @@ def test_new_levels_and_blanks_are_fine_and_a_missing_column_is_named(path):
 def test_text_is_scikit_learns_tfidf(path):
     remarks = pd.read_csv(path)[["remark"]]
     ours = TableEncoder({"remark": {"kind": "text"}}).fit_transform(remarks)
-    theirs = TfidfVectorizer(sublinear_tf=True).fit_transform(remarks["remark"])
-    assert sparse.issparse(ours)
-    np.testing.assert_allclose(ours.toarray(), theirs.toarray())
+    trigrams = {"analyzer": "char_wb", "ngram_range": (3, 3), "min_df": 2}
+    theirs = [
+        TfidfVectorizer(sublinear_tf=True, **options).fit_transform(remarks["remark"])
+        for options in ({}, trigrams)
+    ]
+    assert sparse.issparse(ours) and ours.has_canonical_format
+    np.testing.assert_allclose(ours.toarray(), sparse.hstack(theirs).toarray() / np.sqrt(2))
+
+
+def test_a_misspelled_or_unspaced_text_is_still_nearest_its_own():
+    texts = ["refund my payment", "deliver the parcel", "请把钱退还给我", "包裹什么时候送到"]
+    encoder = TableEncoder({"t": {"kind": "text"}}).fit(pd.DataFrame({"t": texts * 2}))
+    new = pd.DataFrame({"t": ["refunds paymnt", "delivery parcels", "退还给我吧", "送到了", ""]})
+    likeness = (encoder.transform(new) @ encoder.transform(pd.DataFrame({"t": texts})).T).toarray()
+    assert likeness[:4].argmax(axis=1).tolist() == [0, 1, 2, 3] and not likeness[4].any()
+
+
+def test_kinds_name_each_column(path):
+    table = read_file(path, "y").table
+    encoder = clone(table.encoder).fit(table.features)
+    X, kinds = encoder.transform(table.features), np.array(encoder.kinds_)
+    found = pd.Series(kinds).groupby(encoder.source_columns_).agg(lambda k: " ".join(k.unique()))
+    assert found.to_dict() == {
+        "active": "category",
+        "income": "number",
+        "plan": "category",
+        "rate": "number category",
+        "remark": "words",
+        "seen": "number",
+        "zip": "category",
+    }
+    assert set(columns_of(X, encoder.kinds_, "category").ravel()) == {0, 1}
+    assert (columns_of(X, encoder.kinds_, "words") != X[:, kinds == "words"]).nnz == 0
+    assert columns_of(X, encoder.kinds_, "embedding").shape == (N, 0)
 
 
 @pytest.mark.parametrize("extreme", [1e6, -1e12, 1e308])
@@ -112,7 +145,6 @@ def test_the_state_that_the_first_models_stored_keeps_its_meaning():
     encoder = TableEncoder(
         {"x": {"kind": "number", "unit": "kg", "decimal": ","}, "c": {"kind": "category"}}
     )
-    encoder.source_columns_ = ["x", "x", "c", "c", "c"]
     encoder.states_ = {
         "x": {"scale": [1000.0, 2.0, 0.0, 0.5], "flag_blanks": True},
         "c": {"levels": ["7", "new york"], "repeated": "7\nq", "commonness": np.array([1, 0.5])},
