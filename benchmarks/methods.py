@@ -1,9 +1,8 @@
-"""L2TSVM, cluster-then-label, EM, self-training, co-training and co-EM beside their peers.
+"""The methods other than those that only spread labels along a graph, beside their peers.
 
 85% of the labels are hidden. A time includes labeling the hidden rows, and F1 is on those rows.
 """
 
-import importlib.util
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,13 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csgraph, diags_array
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.metrics import f1_score
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelPropagation, SelfTrainingClassifier
 from sklearn.svm import LinearSVC
@@ -26,6 +28,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.harness import Row, cpu_seconds, faster, training_rows
 from ssl_exp.arrays import UNLABELED, Codes, Features
 from ssl_exp.data.bank import load_bank
+from ssl_exp.data.digits import load_digits
 from ssl_exp.geometry.birch import birch_clusters
 from ssl_exp.io.downloads import data_folder
 from ssl_exp.memo import Memory
@@ -35,7 +38,9 @@ from ssl_exp.methods.coem import CoEM
 from ssl_exp.methods.cotrain import CoTraining
 from ssl_exp.methods.em import ExpectationMaximization
 from ssl_exp.methods.l2tsvm import L2TSVM
+from ssl_exp.methods.laprls import LapRLS
 from ssl_exp.methods.selftrain import SelfTraining
+from ssl_exp.methods.tritrain import TriTraining
 
 CLUSTER_LEARNERS = {
     "logreg": LogisticRegression(class_weight="balanced"),
@@ -72,9 +77,11 @@ def measure() -> Iterator[Row]:
         yield _l2tsvm(bank, L2TSVM(lam=1e-5), "lam 1e-5", 1)
         yield from _cluster_then_label(bank)
         yield from _beside_peers(bank)
+        yield _laprls(_case("digits10", *training_rows(load_digits())))
         if (path := data_folder() / "pendigits.tra").is_file():
             table = np.loadtxt(path, delimiter=",")
             yield from _beside_peers(_case("pendigits", scale(table[:, :-1]), table[:, -1]))
+            yield _laprls(_case("4,000 of pendigits", scale(table[:4000, :-1]), table[:4000, -1]))
         else:
             yield Row("methods, pendigits", "their peers", f"not measured: no {path.name}")
         if (path := data_folder() / "SMSSpamCollection").is_file():
@@ -162,16 +169,44 @@ def _beside_peers(case: Case) -> Iterator[Row]:
         "scikit-learn's, with logistic regression",
         lambda: SelfTrainingClassifier(logistic).fit(case.X, case.y).predict(case.X),
     )
+    yield from _tritraining(case)
     for option, method, learner in [
         ("cotrain", CoTraining(random_state=0), logistic),
         ("coem", CoEM(), GaussianNB()),
     ]:
         peer = f"sslearn's CoTraining, with {type(learner).__name__}"
-        if importlib.util.find_spec("sslearn"):
-            views = method.fit(case.X, case.y).views_
-            yield row(option, method, peer, partial(_sslearn_cotraining, case, learner, views))
-        else:
-            yield Row(f"{option}, {case.name}", peer, "not measured: sslearn is not installed")
+        views = method.fit(case.X, case.y).views_
+        yield row(option, method, peer, partial(_sslearn_cotraining, case, learner, views))
+
+
+def _tritraining(case: Case) -> Iterator[Row]:
+    from sslearn.wrapper import TriTraining as Peer
+
+    theirs = case.timed(lambda: Peer(random_state=0).fit(case.X, case.y).predict(case.X))
+    ours = case.timed_method(TriTraining(random_state=0))
+    yield _compared(f"tritrain, {case.name}", "sslearn's, each with its default", ours, theirs, 2)
+    same = case.timed_method(TriTraining(DecisionTreeClassifier(), random_state=0))
+    row = _compared(f"tritrain, {case.name}", "sslearn's, both with its tree", same, theirs, 1)
+    yield row._replace(target="", met=None)
+
+
+def _laprls(case: Case) -> Row:
+    ours = case.timed_method(LapRLS(random_state=0))
+    theirs = case.timed(partial(_closed_form_laprls, case), repeats=2)
+    against = "the paper's closed form, in scikit-learn and NumPy"
+    return _compared(f"laprls, {case.name}", against, ours, theirs, 2)
+
+
+def _closed_form_laprls(case: Case) -> Codes:
+    """No package on PyPI that we know of has LapRLS."""
+    settings, labeled = LapRLS(), case.y != UNLABELED
+    graph = kneighbors_graph(case.X, settings.k)
+    laplacian = csgraph.laplacian(graph + graph.T) / (2 * settings.k)
+    kernel = rbf_kernel(case.X, gamma=1 / case.X.var(axis=0).sum())
+    system = (diags_array(labeled * 1.0) + settings.smoothness * laplacian).tocsr() @ kernel
+    system[np.diag_indices_from(system)] += settings.ridge
+    targets = np.equal.outer(case.y, np.unique(case.truth)) * 1.0
+    return (kernel @ np.linalg.solve(system, targets)).argmax(axis=1)
 
 
 def _mixture(case: Case, em: ExpectationMaximization) -> Codes:

@@ -33,6 +33,14 @@ def balancing_offsets(scores: ClassScores, shares: Scores) -> ClassScores:
     return offsets
 
 
+def plausible_shares(scores: ClassScores, shares: Scores, n_labels: int) -> Scores:
+    """The shares that the classes win, moved to within a standard error of the labels' shares."""
+    won = np.bincount(scores.argmax(axis=0), minlength=len(scores)) / scores.shape[1]
+    error = np.minimum(np.sqrt(shares * (1 - shares) / max(n_labels, 1)), shares / 2)
+    moved = np.clip(won, shares - error, shares + error)
+    return moved / moved.sum()
+
+
 def surest_labels(scores: ClassScores, candidates: Mask, portion: float) -> Codes:
     """Of the candidates that each class wins, label the `portion` that it wins most clearly."""
     labels, winners = np.full(scores.shape[1], UNLABELED), scores.argmax(axis=0)

@@ -4,13 +4,15 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.birch import birch_clusters
+from ssl_exp.geometry.graph import graph_coordinates
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.cluster_rules.convex import linear_svms, logistic_regressions
 from ssl_exp.methods.cluster_rules.layout import label_counts
@@ -20,6 +22,7 @@ from ssl_exp.methods.cluster_rules.perceptron import perceptrons
 from ssl_exp.methods.cluster_rules.propagation import propagation_rule
 from ssl_exp.methods.cluster_rules.task import Task
 from ssl_exp.methods.cluster_rules.trees import MAX_DEPTH, tree_rule, worth_growing_together
+from ssl_exp.methods.columns import dense_columns
 from ssl_exp.methods.inner import seeded_clone
 from ssl_exp.settings import check_choice, check_classifier, check_flag, check_number
 
@@ -31,7 +34,8 @@ RULES = (*VOTES, "labelprop", *SOLVERS, "tree")
 class ClusterThenLabel(TransductiveClassifier):
     """Cluster with BIRCH, and apply a labeling rule in each cluster on its own.
 
-    A cluster with no label abstains, and one whose labels agree takes their class.
+    A cluster with no label abstains, and one whose labels agree takes their class. Wide sparse
+    rows, such as texts, are scaled to length 1 and reduced to 64 singular directions first.
 
     Parameters
     ----------
@@ -59,6 +63,8 @@ class ClusterThenLabel(TransductiveClassifier):
     n_clusters_ : int
         Lower than `n_clusters` if BIRCH finds fewer subclusters.
     """
+
+    accepts_sparse = True
 
     def __init__(
         self,
@@ -94,6 +100,7 @@ class ClusterThenLabel(TransductiveClassifier):
             raise InputError('overwrite_labels applies only to "vote" and "weighted_vote".')
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
+        X = dense_columns(X) if sparse.issparse(X) else X
         random = check_random_state(self.random_state)
         n_clusters = self.n_clusters or self._default_n_clusters(int(np.sum(y != UNLABELED)))
         self.clusters_ = birch_clusters(X, n_clusters, self.threshold).copy()
@@ -112,6 +119,9 @@ class ClusterThenLabel(TransductiveClassifier):
             if len(task.asked):
                 distributions[task.asked] = self._learn(task, random)
         return distributions
+
+    def _validated(self, X: ArrayLike, reset: bool) -> Features:
+        return graph_coordinates(super()._validated(X, reset))
 
     def _learn(self, task: Task, random: np.random.RandomState) -> Distributions:
         if not isinstance(self.rule, str):

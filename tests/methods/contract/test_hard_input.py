@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
+from ssl_exp import LapRLS
 from ssl_exp.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -24,7 +25,7 @@ def test_rows_that_no_label_reaches_are_never_silently_class_0(method, blobs, fi
     renamed = fit_soundly(method, X, np.where(y == -1, -1, 1 - y)).transduction_[-size:]
     # A model of the whole space may reach them, but its answer cannot depend on a class's name.
     np.testing.assert_array_equal(renamed, np.where(found == -1, -1, 1 - found))
-    if local:
+    if local and not isinstance(method, LapRLS):  # Its kernel is such a model.
         assert (found == -1).all()
 
 

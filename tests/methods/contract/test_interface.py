@@ -10,11 +10,9 @@ import pytest
 from hydra.utils import get_class
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 import ssl_exp
-from ssl_exp.errors import InputError
 from ssl_exp.memo import Memory
 from ssl_exp.methods import all_estimators
 
@@ -71,15 +69,13 @@ def test_a_class_that_only_a_query_shows(method, blobs, fit_soundly):
     assert method.classes_.tolist() == [0, 1, 2]
 
 
-def test_sparse_input_works_or_is_refused_clearly(method, blobs, fit_soundly):
+@pytest.mark.parametrize("width", [8, 400])
+def test_takes_sparse_input(method, blobs, fit_soundly, width):
     X, truth, y = blobs()
-    counts = sparse.csr_matrix(np.maximum(np.hstack([X - 2, 2 - X]), 0) * 3)
-    if get_tags(method).input_tags.sparse:
-        fit_soundly(method, counts, y)
-        assert np.mean(method.transduction_ == truth) >= 0.9
-    else:
-        with pytest.raises(InputError, match="sparse"):
-            method.fit(counts, y)
+    counts = np.pad(np.maximum(np.hstack([X - 2, 2 - X]), 0) * 3, ((0, 0), (0, width - 8)))
+    fit_soundly(method, sparse.csr_matrix(counts), y)
+    assert np.mean(method.transduction_ == truth) >= 0.9
+    assert method.score(sparse.csr_array(counts), truth) >= 0.9
 
 
 def test_takes_a_data_frame(method, blobs):
