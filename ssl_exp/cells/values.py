@@ -6,14 +6,12 @@ the same answer. No cell's meaning depends on another cell.
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
-from pandas.tseries.api import guess_datetime_format
 
 #: All that pandas.read_csv takes for a blank, and a few more.
 MISSING = frozenset(
@@ -141,28 +139,20 @@ def looks_like_date(text: pd.Series) -> pd.Series:
 def to_dates(column: pd.Series, day_first: bool = False) -> pd.Series:
     """Moments in UTC, NaT where there is none. `day_first` settles what 01/02/2024 is."""
     if types.is_datetime64_any_dtype(column):
-        return _in_utc(column, None)
-    return _per_distinct(column, lambda text: _spelled_dates(text, day_first))
+        return _in_utc(column)
+    return _per_distinct(column, lambda text: _in_utc(_as_iso(text, day_first)))
 
 
-def _spelled_dates(text: pd.Series, day_first: bool) -> pd.Series:
+def _as_iso(text: pd.Series, day_first: bool) -> pd.Series:
+    """pandas reads ISO dates many times as fast, and its `dayfirst` would turn those round too."""
     text = text.where(looks_like_date(text)).str.upper()
-    year_first = text.str.match("[0-9]{4}")
-    dates = _in_utc(text.where(year_first), "ISO8601")
-    others = text[~year_first].dropna()
-    if len(others):
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            spelling = guess_datetime_format(others.iloc[0], dayfirst=day_first) or ""
-        # One format is far quicker than "mixed", but must not overrule the order of day and month.
-        if "%Y" in spelling and spelling.startswith("%d" if day_first else "%m"):
-            dates = dates.fillna(_in_utc(others, spelling))
-    for rows, first in ((year_first, False), (~year_first, day_first)):
-        dates = dates.fillna(_in_utc(text[rows & dates.isna()].dropna(), "mixed", first))
-    return dates
+    if day_first:
+        text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", r"\2/\1/", regex=True)
+    return text.str.replace(r"^(0?\d|1[0-2])[-/.](\d\d?)[-/.](\d{4})", r"\3-\1-\2", regex=True)
 
 
-def _in_utc(column: pd.Series, spelling: str | None, day_first: bool = False) -> pd.Series:
-    dates = pd.to_datetime(column, format=spelling, dayfirst=day_first, utc=True, errors="coerce")
+def _in_utc(column: pd.Series) -> pd.Series:
+    dates = pd.to_datetime(column, format="mixed", utc=True, errors="coerce")
     return dates.dt.tz_localize(None).dt.as_unit("us")
 
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
+from ssl_exp.arrays import Rows
 from ssl_exp.cells.names import name_key, unique_names
 from ssl_exp.cells.values import class_key, fold, folded, is_missing, looks_like_date, to_numbers
 from ssl_exp.errors import InputError
-from ssl_exp.io.grid import Grid
+from ssl_exp.io.grid import Grid, to_cells
 
 TITLE_ROWS = 50
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
@@ -26,39 +28,46 @@ def cut_table(
     The header is known by one of `names`, or else by how it differs from the rows below it,
     above all in the target's `position`.
     """
-    filled = grid.cells.apply(lambda column: column.str.strip() != "").astype(bool)
-    used = filled.any(axis=1).to_numpy()
-    cells, filled, lengths = grid.cells[used], filled[used], grid.lengths[used]
-    if cells.empty:
+    lengths = np.diff(grid.offsets)
+    filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
+    filled[filled] = pc.binary_length(pc.utf8_ltrim_whitespace(grid.values)).to_numpy() > 0
+    counts = filled.sum(axis=1)
+    if not len(rows := np.flatnonzero(counts)):
         raise NoRows("The file is empty.")
-    top = _row_with_names(cells, filled, names) if header is not False else None
+    top = _row_with_names(grid, rows, counts, names) if header is not False else None
     if top is not None:
         header = True
     else:
-        top = _first_full_row(filled, lengths)
-        top += header is not False and _starts_with_group_names(cells[top:], filled[top:])
+        top = _first_full_row(counts[rows], lengths[rows])
+        top += header is not False and _starts_with_group_names(grid, rows[top:], counts)
     notes = [f"Skipped {_rows(top)} above the table."] if top else []
-    if n_empty := int((~used[cells.index[top] : cells.index[-1]]).sum()):
+    rows = rows[top:]
+    if n_empty := rows[-1] + 1 - rows[0] - len(rows):
         notes.append(f"Skipped {_rows(n_empty)} with no value.")
 
-    cells, filled, lengths = cells[top:], filled[top:], lengths[top:]
     if header is None:
-        header = _starts_with_header(cells, position)
-    width = lengths[0] if header else int(np.bincount(lengths).argmax())
-    _check_not_too_long(filled, width)
-    if len(cells) > 2 and lengths[-1] == 1 < lengths[:-1].min():
-        notes.append(f"Skipped the line below the table: {cells.iloc[-1, 0][:60]!r}.")
-        cells = cells[:-1]
+        header = _starts_with_header(grid, rows, position)
+    width = lengths[rows[0]] if header else np.bincount(lengths[rows]).argmax()
+    if len(too_long := rows[filled[rows, width:].any(axis=1)]):
+        raise InputError(
+            f"Row {too_long[0] + 1} has more cells than the table's {width} columns. Put quotes "
+            "around a value that holds the separator, or name the separator with dataset.separator."
+        )
+    if len(rows) > 2 and lengths[rows[-1]] == 1 < lengths[rows[:-1]].min():
+        notes.append(f"Skipped the line below the table: {grid[rows[-1]][0].as_py()[:60]!r}.")
+        rows = rows[:-1]
+    columns = np.flatnonzero(filled[rows].any(axis=0))
     typed: list[str] = []
     if header:
-        cells = cells.loc[:, filled.any()]
-        typed = list(cells.iloc[0])
-        cells = cells[1:].set_axis(unique_names(typed), axis=1)
+        first = grid[rows[0]].as_py()
+        typed = [first[column] for column in columns]
+        cells = to_cells(grid, rows[1:], columns)
+        cells.columns = unique_names(typed)
         if len(repeats := _repeats_of(typed, cells)):
             notes.append(f"Skipped {_rows(len(repeats))} repeating the header.")
             cells = cells.drop(repeats)
     else:
-        cells = cells.iloc[:, : filled.columns[filled.any()][-1] + 1].rename(columns=str)
+        cells = to_cells(grid, rows, range(columns[-1] + 1)).rename(columns=str)
     if cells.empty:
         raise NoRows("The file has a header, but no rows below it.")
     if _ends_with_totals(cells):
@@ -74,27 +83,24 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def _row_with_names(cells: pd.DataFrame, filled: pd.DataFrame, names: Sequence[str]) -> int | None:
+def _row_with_names(grid: Grid, rows: Rows, counts: Rows, names: Sequence[str]) -> int | None:
     """The first row that holds the most of `names` and is about as full as the rows of data."""
-    keys = set(map(name_key, names))
-    counts = filled[:TITLE_ROWS].sum(axis=1).to_numpy()
-    top = cells[:TITLE_ROWS].to_numpy()
-    found = np.array([len(keys.intersection(map(name_key, row))) for row in top])
-    found[counts <= np.median(counts) / 2] = 0
+    keys, rows = set(map(name_key, names)), rows[:TITLE_ROWS]
+    found = np.array([len(keys.intersection(map(name_key, grid[row].as_py()))) for row in rows])
+    found[counts[rows] <= np.median(counts[rows]) / 2] = 0
     return int(found.argmax()) if found.any() else None
 
 
-def _first_full_row(filled: pd.DataFrame, lengths: np.ndarray) -> int:
+def _first_full_row(counts: Rows, lengths: Rows) -> int:
     """A title is one cell, or a line far shorter than the rows of data."""
-    counts = filled[: 2 * TITLE_ROWS].sum(axis=1).to_numpy()
-    lengths = lengths[: len(counts)]
+    counts, lengths = counts[: 2 * TITLE_ROWS], lengths[: 2 * TITLE_ROWS]
     lone = (counts == 1) & (np.median(counts) > 2)
     return int((~lone & (lengths > np.median(lengths) / 2)).argmax())
 
 
-def _votes(cells: pd.DataFrame) -> tuple[int, int]:
+def _votes(grid: Grid, rows: Rows) -> tuple[int, int]:
     """In how many columns the first cell looks like a name, and in how many like data."""
-    sample = cells.iloc[:500, :200]
+    sample = to_cells(grid, rows[:500], range(min(len(grid[rows[0]]), 200)))
     like_names = like_data = 0
     for _, column in sample.items():
         text = folded(column)
@@ -109,25 +115,22 @@ def _votes(cells: pd.DataFrame) -> tuple[int, int]:
     return like_names, like_data
 
 
-def _starts_with_group_names(cells: pd.DataFrame, filled: pd.DataFrame) -> bool:
+def _starts_with_group_names(grid: Grid, rows: Rows, counts: Rows) -> bool:
     """A row with gaps stands above a header."""
-    if len(cells) < 3 or filled.iloc[0].sum() >= filled.iloc[1].sum():
+    if len(rows) < 3 or counts[rows[0]] >= counts[rows[1]]:
         return False
-    like_names, like_data = _votes(cells[1:])
+    like_names, like_data = _votes(grid, rows[1:])
     return like_names > 0 and like_data == 0
 
 
-def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
-    if cells.shape[1] > 2 and list(cells.iloc[0]) == [str(name) for name in cells.columns]:
+def _starts_with_header(grid: Grid, rows: Rows, position: int | None) -> bool:
+    width = int(np.diff(grid.offsets)[rows].max())
+    if width > 2 and grid[rows[0]].as_py() == list(map(str, range(width))):
         return True  # pandas writes positions as names
-    like_names, like_data = _votes(cells)
-    if (
-        like_names > like_data
-        or position is None
-        or not -cells.shape[1] <= position < cells.shape[1]
-    ):
+    like_names, like_data = _votes(grid, rows)
+    if like_names > like_data or position is None or not -width <= position < width:
         return like_names >= like_data
-    target = cells.iloc[:, position]
+    target = to_cells(grid, rows, [position % width]).iloc[:, 0]
     counts = target.value_counts().groupby(class_key).sum()
     first = class_key(target.iloc[0])
     if not first or counts[first] > 1 or (like_data and not like_names):
@@ -135,27 +138,18 @@ def _starts_with_header(cells: pd.DataFrame, position: int | None) -> bool:
     if like_names or counts.drop([first, ""], errors="ignore").gt(1).all():
         return True
     raise InputError(
-        f"Row {cells.index[0]} could be a header or data: {target.iloc[0]!r} stands only there. "
+        f"Row {target.index[0]} could be a header or data: {target.iloc[0]!r} stands only there. "
         "Pass dataset.header=true or dataset.header=false."
     )
 
 
-def _check_not_too_long(filled: pd.DataFrame, width: int) -> None:
-    beyond = filled.iloc[:, width:].any(axis=1)
-    if beyond.any():
-        raise InputError(
-            f"Row {beyond.idxmax()} has more cells than the table's {width} columns. Put quotes "
-            "around a value that holds the separator, or name the separator with dataset.separator."
-        )
-
-
 def _repeats_of(header: list[str], cells: pd.DataFrame) -> pd.Index:
     """Where files were joined, each brought its header, and perhaps a byte order mark."""
-    for position, name in enumerate(header):
-        cells = cells[cells.iloc[:, position].str.strip('\ufeff "') == name.strip(' "')]
-        if cells.empty:
+    rows = cells.index
+    for name, (_, column) in zip(header, cells.items(), strict=True):
+        if (rows := rows[column[rows].str.strip('\ufeff "') == name.strip(' "')]).empty:
             break
-    return cells.index
+    return rows
 
 
 def _starts_with_units(cells: pd.DataFrame) -> bool:

@@ -9,13 +9,15 @@ import pandas as pd
 
 from ssl_exp.cells.names import unique_names
 from ssl_exp.errors import InputError
-from ssl_exp.io.delimited import SEPARATORS, decode, describe_guess, read_delimited
+from ssl_exp.io.delimited import SEPARATORS, decode, find_separator, read_delimited
 from ssl_exp.io.layout import NoRows, cut_table
 from ssl_exp.io.libsvm import is_libsvm, read_libsvm
 from ssl_exp.io.parquet import read_parquet
 from ssl_exp.io.typed import frame_cells
 from ssl_exp.io.unpack import is_workbook, unpack
 from ssl_exp.io.workbook import read_workbook
+
+MARKS = {name: mark for mark, name in SEPARATORS.items()} | {r"\t": "\t"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Form:
                 raise InputError(f"dataset.{name} is true or false, not {getattr(self, name)!r}.")
         if self.decimal not in (None, "point", "comma"):
             raise InputError(f"dataset.decimal is point or comma, not {self.decimal!r}.")
+        if self.separator and not re.fullmatch(
+            r'[^"\r\n]', MARKS.get(self.separator, str(self.separator))
+        ):
+            raise InputError(f"dataset.separator is one character, or one of {', '.join(MARKS)}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,13 +99,16 @@ def read_sheet(
     else:
         text, encoding = decode(content, form.encoding)
         del content
-        notes += [] if form.encoding else describe_guess(text, encoding)
+        is_guess = not form.encoding and not encoding.lower().startswith(("ascii", "utf"))
+        if is_guess and (sample := re.search(r"[^\0-\x7f].{0,20}", text)):
+            notes.append(f"If {sample[0]!r} looks wrong, pass dataset.encoding.")
         if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
             raise InputError(f"{path} is JSON, which is not read. Save it as CSV or Parquet.")
         if is_libsvm(text):
             cells = read_libsvm(text)
             return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)
-        grid, separator = read_delimited(text, form.separator, form.quoted)
+        separator = MARKS.get(form.separator or "", form.separator) or find_separator(text)
+        grid = read_delimited(text, separator, form.quoted)
         how = f"{encoding}, {SEPARATORS.get(separator, repr(separator))}-separated"
     cells, header, skipped = cut_table(grid, names, position, form.header)
     notes += skipped

@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path, PurePosixPath
 
 from ssl_exp.errors import InputError, did_you_mean
-from ssl_exp.io.limits import check_limit
+from ssl_exp.io.limits import LIMITS, check_limit
 
 BYTES = "bytes, unpacked"
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".libsvm", ".svm"}
@@ -15,13 +15,18 @@ TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".libsvm
 
 def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
     """The file, or the table that it holds as an archive, and notes on the choice."""
-    _check_exists(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if not path.is_file():
+        beside = [file.name for file in path.parent.glob("*")]
+        raise InputError(f"There is no file {path}.{did_you_mean(path.name, beside)}")
     try:
         check_limit(BYTES, path.stat().st_size)
         content = path.read_bytes()
         if content.startswith(b"\x1f\x8b"):
-            return _gunzip(content), []
-        if content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LIMITS[BYTES] + 1)
+            check_limit(BYTES, len(content))
+        elif content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
             return _unzip(zipfile.ZipFile(io.BytesIO(content)), table)
     # RuntimeError is how zipfile reports a password.
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
@@ -36,22 +41,6 @@ def is_workbook(content: bytes) -> bool:
         and zipfile.is_zipfile(file)
         and "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
     )
-
-
-def _check_exists(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file in it.")
-    if not path.is_file():
-        beside = [file.name for file in path.parent.glob("*")]
-        raise InputError(f"There is no file {path}.{did_you_mean(path.name, beside)}")
-
-
-def _gunzip(content: bytes) -> bytes:
-    """Measure before keeping anything, as the size that a gzip file states wraps at 4 GB."""
-    with gzip.open(io.BytesIO(content)) as file:
-        while file.read(2**24):
-            check_limit(BYTES, file.tell())
-    return gzip.decompress(content)
 
 
 def _unzip(archive: zipfile.ZipFile, table: str | None) -> tuple[bytes, list[str]]:
