@@ -3,9 +3,10 @@
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows
 from ssl_exp.methods.balance import ClassScores, balancing_offsets
 from ssl_exp.methods.base import TransductiveClassifier
+from ssl_exp.methods.generative.gaussian import Gaussians
 from ssl_exp.methods.generative.mixture import (
     MODELS,
     default_components,
@@ -14,6 +15,9 @@ from ssl_exp.methods.generative.mixture import (
     normalized,
 )
 from ssl_exp.settings import check_choice, check_flag, check_number
+
+#: Gaussians are fitted to a sample of this many unlabeled rows, weighted to stand for all.
+MOST_UNLABELED_ROWS = 50_000
 
 
 class ExpectationMaximization(TransductiveClassifier):
@@ -82,15 +86,22 @@ class ExpectationMaximization(TransductiveClassifier):
         check_number("tol", self.tol, at_least=0)
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        random = check_random_state(self.random_state)
+        seed = random.randint(2**31 - 1)
         self.model_ = model = new_model(self.model, X)
-        prepared, unlabeled = model.prepare(X), y == UNLABELED
+        rows: Rows | slice = slice(None)
+        weight, pool = self.unlabeled_weight, np.flatnonzero(y == UNLABELED)
+        if sampled := isinstance(model, Gaussians) and len(pool) > MOST_UNLABELED_ROWS:
+            rows = np.delete(np.arange(len(y)), random.permutation(pool)[MOST_UNLABELED_ROWS:])
+            weight *= len(pool) / MOST_UNLABELED_ROWS
+        prepared, y = model.prepare(X[rows]), y[rows]
+        unlabeled = y == UNLABELED
         counts = default_components(y, self.class_shares_)
         if self.n_components is not None:
             counts[:] = self.n_components
         owners, responsibilities = first_components(model, prepared, y, counts, seed)
         ruled_out = np.where(unlabeled | (y == owners[:, None]), 0.0, -np.inf)
-        row_weights = np.where(unlabeled, self.unlabeled_weight, 1.0)
+        row_weights = np.where(unlabeled, weight, 1.0)
         history: list[float] = []
         for _ in range(self.max_iter):
             model.maximize(prepared, responsibilities)
@@ -108,7 +119,7 @@ class ExpectationMaximization(TransductiveClassifier):
         self.objective_history_, self.n_iter_ = np.array(history), len(history)
         self.diagnostics_.update(objective=history[-1], n_iterations=self.n_iter_)
 
-        scores = self._by_class(joint)
+        scores = self._by_class(self._log_joint(model.prepare(X)) if sampled else joint)
         self.offsets_ = np.zeros((len(scores), 1))
         if self.keep_shares:
             self.offsets_ = balancing_offsets(scores, self.class_shares_)

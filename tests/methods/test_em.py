@@ -109,3 +109,14 @@ def test_gaussians_refuse_sparse_input():
     X, truth = documents()
     with pytest.raises(InputError, match="multinomial"):
         ExpectationMaximization("gaussian").fit(X, truth)
+
+
+def test_a_weighted_sample_of_the_unlabeled_rows_stands_for_all(monkeypatch):
+    random, truth = np.random.default_rng(0), np.arange(8000) % 2
+    X, y = random.normal(size=(8000, 3)) + 2 * truth[:, None], keep(truth, 40)
+    whole = ExpectationMaximization(n_components=1, random_state=0).fit(X, y)
+    monkeypatch.setattr("ssl_exp.methods.em.MOST_UNLABELED_ROWS", 2000)
+    sampled = ExpectationMaximization(n_components=1, random_state=0).fit(X, y)
+    assert np.mean(sampled.transduction_ == whole.transduction_) > 0.99
+    assert sampled.objective_history_[-1] == pytest.approx(whole.objective_history_[-1], rel=0.05)
+    assert sampled.objective_history_[-1] != whole.objective_history_[-1]

@@ -27,14 +27,15 @@ def test_no_labeling_has_a_lighter_cut(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_each_class_gets_the_rows_of_its_cut_from_the_rest(seed):
-    X = np.random.default_rng(seed).normal(size=(15, 2))
-    y = np.array([0, 1, 2] * 2 + [-1] * 9)
+@pytest.mark.parametrize("n_classes", [3, 5])
+def test_each_class_gets_the_rows_of_its_cut_from_the_rest(seed, n_classes):
+    y = np.array([*range(n_classes)] * 2 + [-1] * 9)
+    X = np.random.default_rng(seed).normal(size=(len(y), 2))
     W = knn_graph(X, 4).toarray()
     found = Mincut(4).fit(X, y).transduction_
     assert (found >= 0).all()
-    for code in range(3):
-        cuts = all_cuts(y[:6] == code)
+    for code in range(n_classes):
+        cuts = all_cuts(y[:-9] == code)
         weights = cut_weights(W, cuts)
         always_inside = cuts[weights < weights.min() + 1e-5].all(axis=0)
         assert (found[always_inside] == code).all()
