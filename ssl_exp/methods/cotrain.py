@@ -16,7 +16,7 @@ class CoTraining(TeachingClassifier):
     Parameters
     ----------
     estimator : classifier, optional
-        Any scikit-learn classifier. By default, logistic regression with balanced classes.
+        Any scikit-learn classifier. By default, logistic regression with C = 3 and balanced classes.
     views : two lists of column positions, or of names if X is a DataFrame, optional
         By default the columns are dealt out in turn, the most telling first.
     unlabeled_weight : float, default=0.1

@@ -16,7 +16,7 @@ class SelfTraining(TeachingClassifier):
     Parameters
     ----------
     estimator : classifier, optional
-        Any scikit-learn classifier. By default, logistic regression with balanced classes.
+        Any scikit-learn classifier. By default, logistic regression with C = 3 and balanced classes.
     unlabeled_weight : float, default=0.1
         What an inferred label counts, where an observed one counts 1, for a classifier whose
         `fit` takes `sample_weight`.

@@ -79,5 +79,5 @@ class TeachingClassifier(TransductiveClassifier):
         if self.estimator is not None:
             return seeded_clone(self.estimator, random)
         return LogisticRegression(
-            class_weight="balanced", solver="newton-cg", tol=1e-3, warm_start=True
+            C=3, class_weight="balanced", solver="newton-cg", tol=1e-3, warm_start=True
         )

@@ -12,8 +12,8 @@ from ssl_exp.memo import shared
 from ssl_exp.methods.cluster_rules.layout import members
 from ssl_exp.methods.cluster_rules.task import Task
 
-#: Up to this many rows, sorting all distances costs less than setting up a search.
-SMALL_CLUSTER = 100
+#: Up to this many rows, measuring all distances costs less than setting up a search.
+SMALL_CLUSTER = 400
 
 
 def propagation_rule(task: Task, k: int) -> Distributions:
@@ -36,9 +36,13 @@ def _graph_within_clusters(X: Features, clusters: Rows, k: int) -> Graph:
 
 
 def _neighbors(X: Features, k: int) -> Neighbors:
+    X = X[:, (X[0] != X).any(axis=0) | (np.arange(X.shape[1]) == 0)]  # Most are constant here.
     if len(X) > SMALL_CLUSTER:
         return nearest_neighbors(X, k)
-    distances = cdist(X, X)
-    np.fill_diagonal(distances, np.inf)
-    nearest = np.argsort(distances, kind="stable")[:, :k]
-    return np.take_along_axis(distances, nearest, axis=1), nearest
+    pairs, rows = cdist(X, X), np.arange(len(X))
+    pairs[rows, rows] = np.inf
+    distances, nearest = np.empty((len(X), k)), np.empty((len(X), k), np.intp)
+    for rank in range(k):
+        nearest[:, rank] = found = pairs.argmin(axis=1)
+        distances[:, rank], pairs[rows, found] = pairs[rows, found], np.inf
+    return distances, nearest
