@@ -1,7 +1,8 @@
 """Numbers on a scale that suits both distances and linear models.
 
-The map rises strictly, so trees lose nothing. It is nearly straight for a light-tailed column,
-and logarithmic in the tails of a heavy-tailed one.
+The map rises strictly, so trees lose nothing. It is logarithmic only in the tails of a truly
+heavy-tailed column. A moderate tail stays straight, since a rare class often lies in it, and a
+linear model cannot find it once it is folded into the bulk.
 """
 
 import numpy as np
@@ -9,15 +10,16 @@ import numpy as np
 from ssl_exp.arrays import Scores
 
 #: Where the map turns from straight to logarithmic, in typical distances from the median.
-KNEES = (8.0, 2.0, 0.5)
-LIGHT_KURTOSIS = 4.0
+KNEES = (32.0, 2.0, 0.5)
+#: The first knee is taken that leaves no more kurtosis than this; an exponential has 9.
+MOST_KURTOSIS = 10.0
 #: Standard deviations beyond which an extreme value is damped once more.
-REACH = 4.0
+REACH = 6.0
 FITTED_ROWS = 20_000
 
 
 def fit_scale(numbers: Scores) -> list[float]:
-    """The median, knee, mean and spread that `scale` takes; an empty list for a constant."""
+    """The median, knee, mean, spread and reach that `scale` takes; an empty list for a constant."""
     known = np.sort(numbers[~np.isnan(numbers)])
     if not len(known) or known[0] == known[-1]:
         return []
@@ -33,16 +35,18 @@ def fit_scale(numbers: Scores) -> list[float]:
     for knee in typical * np.array(KNEES):
         bent = _bend(bulk, median, knee)
         mean, spread = bent.mean(), bent.std()
-        if np.mean(((bent - mean) / spread) ** 4) <= LIGHT_KURTOSIS:
+        if np.mean(((bent - mean) / spread) ** 4) <= MOST_KURTOSIS:
             break
-    return [float(median), float(knee), float(mean), float(spread)]
+    return [float(median), float(knee), float(mean), float(spread), REACH]
 
 
-def scale(numbers: Scores, median: float, knee: float, mean: float, spread: float) -> Scores:
-    """A missing number becomes the median."""
+def scale(
+    numbers: Scores, median: float, knee: float, mean: float, spread: float, reach: float = 4.0
+) -> Scores:
+    """A missing number becomes the median. Saved models that name no reach have the default."""
     standard = (np.nan_to_num(_bend(numbers, median, knee)) - mean) / spread
-    beyond = np.maximum(np.abs(standard) - REACH, 0)
-    return np.clip(standard, -REACH, REACH) + np.copysign(np.log1p(beyond), standard)
+    beyond = np.maximum(np.abs(standard) - reach, 0)
+    return np.clip(standard, -reach, reach) + np.copysign(np.log1p(beyond), standard)
 
 
 def _bend(numbers: Scores, median: float, knee: float) -> Scores:

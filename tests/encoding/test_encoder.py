@@ -4,11 +4,14 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
 
 from ssl_exp.data.file import read_file
 from ssl_exp.encoding import columns as encoder_module
 from ssl_exp.encoding.matrix import columns_of
-from ssl_exp.encoding.scaling import fit_scale, scale
+from ssl_exp.encoding.scaling import REACH, fit_scale, scale
 from ssl_exp.encoding.table import TableEncoder
 from ssl_exp.errors import InputError
 from ssl_exp.tracking import format_2
@@ -128,8 +131,30 @@ def test_one_extreme_value_does_not_flatten_its_column(draw, extreme):
     usual = getattr(np.random.default_rng(1), draw)(size=100).astype(float)
     numbers = np.append(usual, extreme)
     scaled = scale(numbers, *fit_scale(numbers))
-    assert 0.8 < scaled[:-1].std() < 1.2 and abs(scaled[-1]) < 15
+    assert 0.8 < scaled[:-1].std() < 1.2 and abs(scaled[-1]) < REACH + 11
     np.testing.assert_array_equal(pd.Series(scaled).rank(), pd.Series(numbers).rank())
+
+
+def test_a_moderate_tail_stays_straight_and_a_heavy_one_is_bent():
+    rng = np.random.default_rng(3)
+    moderate, heavy = rng.gamma(2, size=5000), rng.lognormal(sigma=2, size=5000)
+    assert np.corrcoef(moderate, scale(moderate, *fit_scale(moderate)))[0, 1] > 0.999
+    assert scale(heavy, *fit_scale(heavy)).max() < 6 < (heavy.max() - heavy.mean()) / heavy.std()
+
+
+def test_failures_in_a_tail_are_found_as_with_plain_standardization(data_file):
+    causes = ["TWF", "HDF", "PWF", "OSF", "RNF"]
+    table = read_file(data_file("ai4i2020.csv"), "Machine failure", drop=causes).table
+    encodings = (
+        clone(table.encoder).fit_transform(table.features),
+        StandardScaler().fit_transform(pd.get_dummies(table.features)),
+    )
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    ours, standard = (
+        cross_val_score(LinearSVC(class_weight="balanced"), X, table.codes, cv=folds, scoring="f1")
+        for X in encodings
+    )
+    assert ours.mean() > standard.mean() - 0.01
 
 
 def test_many_levels_take_few_columns(monkeypatch):
