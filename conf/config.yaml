@@ -1,5 +1,7 @@
 defaults:
   - _self_
+  - fraction: "0.85"
+  - budget: "0.02"
   - dataset: digits
   - encoder: auto
   - outlier: none
@@ -11,11 +13,8 @@ defaults:
   - experiment: null
   - task: run
 
-# The share of training rows whose label is hidden, or else the number of labels to keep.
-fraction: 0.85
+# The number of training labels to keep, in place of fraction.
 labels: null
-# Rows to query: below 1 a share of the unlabeled rows, from 1 up a number of rows.
-budget: 0.02
 seed: 0
 
 tracking:
@@ -45,10 +44,11 @@ hydra:
 
         python -m ssl_exp dataset=bank ssl_method=labelprop labels=200
         python -m ssl_exp -m ssl_method=l2tsvm,labelprop "seed=range(10)"
+        python -m ssl_exp -m hydra/sweeper=optuna "classifier.C=tag(log,interval(0.001,100))"
         python -m ssl_exp task=report output=report
         python -m ssl_exp task=label dataset=file dataset.path=clients.csv dataset.target=subscribed output=out
 
-      == Groups: choose with group=option ==
+      == Groups: choose with group=option; fraction and budget also take any number ==
 
       $APP_CONFIG_GROUPS
       == Settings: change with key=value, such as classifier.C=10 ==

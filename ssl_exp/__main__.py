@@ -7,9 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from ssl_exp.config.arguments import is_for_hydra, parse_arguments
-from ssl_exp.config.hydra_session import let_hydra_answer
-from ssl_exp.config.request import Request
+from ssl_exp.config.arguments import read_command_line
 from ssl_exp.errors import InputError
 from ssl_exp.sweep.worker_setup import ONE_THREAD
 from ssl_exp.tasks import perform
@@ -21,17 +19,14 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if is_for_hydra(sys.argv[1:]):
-        let_hydra_answer()
-        return 0
     os.environ.update(ONE_THREAD)
     gc.set_threshold(50_000)  # by default, collections take a tenth of a short command
     # `python -m` finds a user's own `_target_` in the working folder, and so should `ssl-exp`.
     sys.path.append(str(Path.cwd()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        arguments = parse_arguments(sys.argv[1:])
-        request = Request(tuple(arguments.overrides), arguments.multirun, arguments.config_dir)
+        if (request := read_command_line(sys.argv[1:])) is None:
+            return 0
         results = perform(request)
     except InputError as error:
         print(f"Error: {without_password(str(error))}", file=sys.stderr)

@@ -43,7 +43,7 @@ def test_the_table_shows_whatever_setting_tells_runs_apart(workdir, capsys):
         ("clasifier=svm", "Did you mean 'classifier'"),
         ("classifier.c=1", "Did you mean 'classifier.C'"),
         ("fraction=0.5,1.5", "below 1, not 1.5"),
-        ("fraction=half", "not 'half'"),
+        ("fraction=half", "or any number"),
         ("labels=5000", "to 1,257"),
         ("query=random budget=5000", "more than the 1,068"),
         ("query=random budget=2.5", "whole number of rows"),
@@ -121,7 +121,7 @@ def test_a_script_without_a_main_guard_may_use_workers_and_its_own_classes(workd
 
 
 @pytest.mark.parametrize(
-    "mistake", ["tracking.url=http://me:hush@127.0.0.1", "tracking.uri=me:hush@127.0.0.1"]
+    "mistake", ["tracking.uri=http://me:hush@127.0.0.1,b", "tracking.uri=me:hush@127.0.0.1"]
 )
 def test_an_error_does_not_show_a_password(tmp_path, command, mistake):
     message = command(mistake, cwd=tmp_path).stderr

@@ -1,32 +1,20 @@
-"""From a command's overrides to its configs.
-
-Hydra composes each option once, and the jobs of a sweep are put together from those pieces. That
-gives Hydra's own configs without composing each job, which would cost more than running it.
-"""
+"""From a command's overrides to its configs."""
 
 import functools
-import itertools
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from hydra.core.override_parser.types import OverrideType
-
-from ssl_exp.config.hydra_session import Composed, Composer, composer
-from ssl_exp.config.overrides import Setting, Tree, parse, settings_of, unknown_key
+from ssl_exp.config.composer import NUMBER_GROUPS, Composer, is_our_option
+from ssl_exp.config.grammar import Axis, check_count, read_axes, read_axis
+from ssl_exp.config.grid import Grid, Job
+from ssl_exp.config.keys import check_all_are_read, unknown_key
+from ssl_exp.config.overrides import Tree
 from ssl_exp.config.resolve import Resolver
+from ssl_exp.config.search_space import SearchSpace, search_spaces
 from ssl_exp.errors import InputError
 
-Axis = list[Setting]
-
-
-@dataclass(frozen=True)
-class Job:
-    """A resolved config, the option chosen from each group, and the overrides that give it."""
-
-    config: Tree
-    choices: dict[str, str | None]
-    overrides: tuple[str, ...]
+FILE_READER = "ssl_exp.data.file.load_file"
 
 
 @dataclass(frozen=True)
@@ -43,23 +31,31 @@ class Request:
 
     @functools.cached_property
     def jobs(self) -> list[Job]:
-        with composer(self.config_dir, self.overrides) as hydra:
-            axes = [settings_of(parse(text, hydra.loader)) for text in self.overrides]
-            swept = [text for text, axis in zip(self.overrides, axes, strict=True) if len(axis) > 1]
-            if swept and self.multirun is False:
-                key, _, value = swept[0].partition("=")
-                raise InputError(
-                    f"{swept[0]} has several values. Add -m to run them all or, if it is one "
-                    f"value, quote it: \"{key}='{value}'\"."
-                )
-            expansion = _Expansion(hydra, bool(self.multirun or swept))
-            jobs = list(expansion.jobs(axes))
-            for first, *_ in axes:
-                if first.key not in expansion.applied:
-                    groups = {name: None for name in jobs[0].choices if "/" not in name}
-                    trees = [groups, *(job.config for job in jobs)]
-                    raise unknown_key(first, trees, hydra.options_with(first.key))
+        """Every combination, resolved; of an Optuna sweep, a sample with each of its options."""
+        resolver = Resolver()
+        return [resolver.job(job) for job in self.unresolved]
+
+    @functools.cached_property
+    def unresolved(self) -> list[Job]:
+        grids = [space.sample for space in self.searches] or self._grids
+        check_count(sum(math.prod(len(a.settings) for a in g.axes) for g in grids), "The sweep")
+        jobs = [job for grid in grids for job in grid.jobs()]
+        self._check_keys(grids, jobs)
+        if self.table is not None:
+            self._check_table(jobs)
         return jobs
+
+    @functools.cached_property
+    def searches(self) -> list[SearchSpace]:
+        """What `hydra/sweeper=optuna` is to search; empty for any other command."""
+        grid, is_sweep = self._typed
+        if grid.first.choices.get("hydra/sweeper") != "optuna":
+            return []
+        if not is_sweep:
+            if any(axis.key == "hydra/sweeper" for axis in grid.axes):
+                raise InputError("hydra/sweeper=optuna is a sweep: add -m, and keys to search.")
+            return []
+        return search_spaces(grid.with_overlays_sweep())
 
     def common(self, key: str) -> Any:
         """The value of a key that cannot be swept."""
@@ -70,74 +66,95 @@ class Request:
 
     def single(self) -> Tree:
         """The one config of a task that does not sweep."""
-        if len(self.jobs) > 1:
+        if len(self.jobs) > 1 or self.searches:
             raise InputError(f"task={self.common('task')} takes one value for each key, and no -m.")
         return self.jobs[0].config
 
+    @functools.cached_property
+    def _typed(self) -> tuple[Grid, bool]:
+        """The grid of the overrides alone, and whether the command is a sweep."""
+        hydra = Composer(self.config_dir, self.overrides)
+        axes = read_axes(self.overrides, hydra)
+        if self.table is not None and not _chooses_a_file(Grid(hydra, _last_of_each(axes))):
+            axes.insert(0, read_axis("dataset=file", hydra))
+        grid = Grid(hydra, _last_of_each(axes))
+        swept = [axis for axis in axes if axis.is_swept]
+        if own := [axis.text for axis in swept if axis.key.startswith(("hydra.", "hydra/"))]:
+            raise InputError(f"{own[0]}: Hydra's own settings cannot be swept.")
+        mode = grid.first.hydra["mode"]
+        if mode == "RUN" and self.multirun:
+            raise InputError("-m asks for a sweep, but hydra.mode is RUN: leave one of them out.")
+        if self.multirun or mode == "MULTIRUN" or (swept and self.multirun is None and not mode):
+            return grid, True
+        if swept:
+            key, _, value = swept[0].text.partition("=")
+            raise InputError(
+                f"{swept[0].text} has several values. Add -m to run them all or, if it is one "
+                f"value, quote it: \"{key}='{value}'\"."
+            )
+        # Without -m, Hydra applies every value in turn.
+        return Grid(hydra, [a for a in axes if a in grid.axes or not _is_option(a, hydra)]), False
 
-class _Expansion:
-    def __init__(self, hydra: Composer, multirun: bool) -> None:
-        self._hydra = hydra
-        self._multirun = multirun
-        self._resolver = Resolver()
-        self.applied: set[str] = set()
+    @property
+    def _grids(self) -> list[Grid]:
+        """One grid, or several if swept overlays each ask for a sweep of their own."""
+        grid, is_sweep = self._typed
+        if not is_sweep:
+            return [grid]
+        check_count(math.prod(len(axis.settings) for axis in grid.axes), "The sweep")
+        swept = [axis for axis in grid.axes if axis.is_swept and grid.chooses_options(axis)]
+        parts = list(grid.split([axis for axis in swept if not grid.is_local(axis)]))
+        if all(part.overlays_sweep == grid.overlays_sweep for part in parts):
+            parts = [grid]
+        grids = [part.with_overlays_sweep() for part in parts]
+        if intervals := [axis.text for part in grids for axis in part.axes if axis.is_interval]:
+            raise InputError(f"{intervals[0]}: list the values, or add hydra/sweeper=optuna.")
+        return grids
 
-    def jobs(self, axes: list[Axis]) -> Iterator[Job]:
-        groups = [axis for axis in axes if self._is_group(axis)]
-        for axis in groups:
-            if len(axis) > 1 and not all(map(self._is_local, axis)):
-                for setting in axis:
-                    yield from self.jobs([[setting] if other is axis else other for other in axes])
-                return
+    def _check_keys(self, grids: list[Grid], jobs: list[Job]) -> None:
+        settings = [axis.settings[0] for grid in grids for axis in grid.axes]
+        applied = {setting.target for grid in grids for setting in grid.applied}
+        for setting in settings:
+            if setting.target not in applied:
+                groups = {name: None for name in jobs[0].choices if "/" not in name}
+                trees = [groups, *(job.config for job in jobs[:1000])]
+                raise unknown_key(setting, trees, grids[0].hydra.options_with(setting.key))
+        added = [setting.key for setting in settings if setting.adds]
+        chosen = {pair for job in jobs for pair in job.choices.items() if "/" not in pair[0]}
+        if added or not all(
+            option is None or group in NUMBER_GROUPS or is_our_option(f"{group}={option}")
+            for group, option in chosen
+        ):
+            check_all_are_read([job.config for job in jobs], added)
 
-        base = self._compose([axis[0] for axis in groups])
-        given = {axis[0].key for axis in axes}
-        asked = {key: values for key, values in base.sweep.items() if key.lstrip("+~") not in given}
-        if self._multirun and asked:
-            more = [parse(f"{key}={values}", self._hydra.loader) for key, values in asked.items()]
-            yield from self.jobs([*map(settings_of, more), *axes])
-            return
+    def _check_table(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            if not _reads_a_file(job.config):
+                raise InputError(
+                    f"table= stands in for a file, but dataset={job.choices.get('dataset')} "
+                    "brings its own rows: leave one of them out."
+                )
+        if any(axis.key == "dataset.path" for axis in self._typed[0].axes):
+            raise InputError("table= stands in for dataset.path: leave one of them out.")
 
-        sections = {
-            setting: self._compose(
-                [setting if other is axis else other[0] for other in groups]
-            ).tree[setting.key]
-            for axis in groups
-            if len(axis) > 1
-            for setting in axis
-        }
-        chosen = {setting for axis in groups for setting in axis}
-        self.applied |= {setting.key for setting in chosen}
-        for settings in itertools.product(*axes):
-            options = [setting for setting in settings if setting in sections]
-            tree = base.tree | {setting.key: sections[setting] for setting in options}
-            texts = []
-            for setting in settings:
-                if setting not in chosen:
-                    if not setting.fits(tree):
-                        continue
-                    tree = setting.applied_to(tree)
-                    self.applied.add(setting.key)
-                texts.append(setting.text)
-            choices = base.choices | {setting.key: str(setting.value) for setting in options}
-            yield Job(self._resolver.resolve(tree), choices, tuple(texts))
 
-    def _is_group(self, axis: Axis) -> bool:
-        """Whether Hydra is to apply it: it chooses options, or concerns Hydra itself."""
-        if axis[0].key.startswith(("hydra.", "hydra/")):
-            return True
-        if not self._hydra.options(axis[0].key) or isinstance(axis[0].value, dict):
-            return False
-        for setting in axis:
-            if setting.kind != OverrideType.DEL and not isinstance(setting.value, list):
-                self._hydra.check_option(setting.key, str(setting.value))
-        return True
+def _last_of_each(axes: list[Axis]) -> list[Axis]:
+    """The last override of a key wins. A dict is merged, so it stands beside its group's option."""
+    kinds = ((a.settings[0].target, isinstance(a.settings[0].value, dict)) for a in axes)
+    return list(dict(zip(kinds, axes, strict=True)).values())
 
-    def _is_local(self, setting: Setting) -> bool:
-        plain = setting.text == f"{setting.key}={setting.value}" and "/" not in setting.key
-        return plain and self._hydra.writes_only_its_own_key(setting.key, str(setting.value))
 
-    def _compose(self, settings: list[Setting]) -> Composed:
-        # Hydra's documentation writes `+experiment=`, which it refuses for a group that is listed.
-        texts = [s.text.lstrip("+") if s.key == "experiment" else s.text for s in settings]
-        return self._hydra.compose(tuple(texts))
+def _is_option(axis: Axis, hydra: Composer) -> bool:
+    setting = axis.settings[0]
+    return bool(hydra.options(axis.key)) and not (setting.adds or isinstance(setting.value, dict))
+
+
+def _chooses_a_file(grid: Grid) -> bool:
+    """An overlay may choose a user's own option, whose columns to drop must not be lost."""
+    options = [axis.settings[0].text for axis in grid.axes if grid.chooses_options(axis)]
+    return not all(map(is_our_option, options)) and _reads_a_file(grid.first.tree)
+
+
+def _reads_a_file(config: Tree) -> bool:
+    dataset = config.get("dataset")
+    return isinstance(dataset, dict) and dataset.get("_target_") == FILE_READER

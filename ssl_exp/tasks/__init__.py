@@ -1,10 +1,66 @@
 """A thin file for each value of `task`, with a `main` that takes the request."""
 
 import importlib
+import pkgutil
 from typing import Any
 
+from ssl_exp.config.recipe import Recipe, read_recipe
 from ssl_exp.config.request import Request
+from ssl_exp.errors import InputError
+from ssl_exp.settings import check_choice, check_flag, whole_number
+
+#: The tasks that learn from one config. A sweep checks the same when it is planned.
+LABELING = ("label", "annotate")
+#: Settings that it would be harmful to ignore, and the tasks that heed them.
+ONLY_FOR = {"answers": LABELING, "model": ("predict",), "dry_run": ("run", "label", "predict")}
+TASKS_WITH_TABLE = ("run",)
 
 
 def perform(request: Request) -> Any:
-    return importlib.import_module(f"{__name__}.{request.common('task')}").main(request)
+    task = request.common("task")
+    check_choice("task", task, [module.name for module in pkgutil.iter_modules(__path__)])
+    _check_how_it_runs(request, task)
+    if task != "run":
+        recipe = read_recipe(request.single())
+        if task in LABELING:
+            check_components(recipe)
+    return importlib.import_module(f"{__name__}.{task}").main(request)
+
+
+def check_components(recipe: Recipe) -> None:
+    """That each component takes its settings, and the values of its search ranges."""
+    from ssl_exp.sweep.checks import COMPONENTS, check_component, check_space
+
+    for group in COMPONENTS:
+        check_component(group, getattr(recipe, group))
+    for group, space in recipe.spaces.items():
+        check_space(group, getattr(recipe, group), space)
+
+
+def _check_how_it_runs(request: Request, task: str) -> None:
+    for flag in ("rerun", "dry_run"):
+        check_flag(flag, request.common(flag))
+    if (workers := request.common("workers")) is not None:
+        whole_number("workers", workers, least=1)
+    tracking = request.common("tracking")
+    if not isinstance(tracking, dict) or not {"uri", "experiment"} <= tracking.keys():
+        raise InputError("tracking has two settings: write tracking.uri= or tracking.experiment=.")
+    for key in ("output", "answers", "model", "scheduler"):
+        if isinstance(request.common(key), dict | list):
+            raise InputError(f"{key} takes one name. Quote one with brackets: \"{key}='[a]'\".")
+    for key, tasks in ONLY_FOR.items():
+        if request.common(key) and task not in tasks:
+            raise InputError(f"{key}= is for task={tasks[0]}: add that, or leave {key}= out.")
+    if request.table is not None:
+        import pandas as pd
+
+        if task not in TASKS_WITH_TABLE:
+            raise InputError(
+                f"task={task} takes no table=. ssl_exp.Labeler labels a DataFrame, and its "
+                "predict() labels new rows."
+            )
+        if not isinstance(request.table, pd.DataFrame):
+            raise InputError(
+                f"table= takes a pandas DataFrame, not a {type(request.table).__name__}. "
+                "For a file, write dataset=file dataset.path=FILE."
+            )

@@ -4,8 +4,6 @@ from typing import TYPE_CHECKING
 
 from ssl_exp.config.recipe import read_recipe
 from ssl_exp.config.request import Request
-from ssl_exp.errors import InputError
-from ssl_exp.settings import check_flag, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,16 +12,10 @@ if TYPE_CHECKING:
 def main(request: Request) -> "pd.DataFrame":
     """A row for each distinct run: its params, `run_id`, `status` and metrics."""
     recipes = [read_recipe(job.config) for job in request.jobs]
-    workers, scheduler, tracking = (
-        request.common(key) for key in ("workers", "scheduler", "tracking")
+    workers, scheduler, tracking, rerun, dry_run = map(
+        request.common, ("workers", "scheduler", "tracking", "rerun", "dry_run")
     )
-    workers = None if workers is None else whole_number("workers", workers, least=1)
-    rerun, dry_run = request.common("rerun"), request.common("dry_run")
-    check_flag("rerun", rerun)
-    check_flag("dry_run", dry_run)
-    for key, task in (("answers", "label"), ("model", "predict")):
-        if request.common(key) is not None:
-            raise InputError(f"{key}= is for task={task}: add that, or leave {key}= out.")
+    workers = workers and int(workers)
 
     # Only now, so that a mistake above is reported without the wait for these imports.
     import pandas as pd

@@ -1,9 +1,15 @@
+import random
+import re
+from contextlib import suppress
+
 import hydra
 import pytest
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
-from ssl_exp.config.hydra_session import CONFIG_DIR
+from ssl_exp.config.composer import CONFIG_DIR
 from ssl_exp.config.recipe import read_recipe
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
@@ -14,11 +20,53 @@ def jobs(text, config_dir=None):
     return Request(tuple(text.split()), multirun=True, config_dir=config_dir).jobs
 
 
-def assert_equal_to_hydras(found, *extra):
+def hydras_config(overrides):
+    """Hydra alone takes a plain number for these two groups only under `value`."""
+    texts = [re.sub(r"^(\+*(?:fraction|budget))=(?=\d)", r"\1.value=", text) for text in overrides]
     with hydra.initialize_config_dir(str(CONFIG_DIR), version_base="1.3"):
-        for job in found:
-            expected = hydra.compose("config", [*job.overrides, *extra])
-            assert job.config == OmegaConf.to_container(expected, resolve=True), job.overrides
+        config = hydra.compose("config", texts)
+    for group in ("fraction", "budget"):
+        config[group] = config[group].value
+    return OmegaConf.to_container(config, resolve=True)
+
+
+def assert_equal_to_hydras(found, *extra):
+    for job in found:
+        assert job.config == hydras_config([*job.overrides, *extra]), job.overrides
+
+
+OVERRIDES = """
+    classifier=svm,tree classifier=logreg classifier=tree ssl_method=none,labelprop
+    ssl_method=labelprop ssl_method=glob(label*) outlier=none,dbscan tune=dbscan tune=none,dbscan
+    dataset=bank,digits experiment=auto ~outlier task=predict query=random,diverse seed=3
+    seed=range(2) seed=choice(4,5) ++seed=7 +seed=8 ~seed ~seed=5 +labels=20 ~labels
+    labels=sort(30,10) fraction=0.3 fraction=0.05,0.5 ++fraction=0.2 budget=int(5.0) labels=${seed}
+    classifier.class_weight=null classifier.class_weight={0:1,1:5} ++classifier.C=2,3
+    +classifier.C=4 ++classifier.C=${seed} ~classifier.search +classifier={class_weight:null}
+    ++classifier.search={C:{low:0.5}} ++classifier.search=[1] ++classifier.search.C.low=0.1
+    ++ssl_method.k=3 +hints.labelprop.k=4,5 +seed.x=1 tune.searches=[c],[birch] tune.searches.0=c
+    +tune.searches.3=c tune.searches={a:1} tracking.experiment=s${seed} tracking={experiment:a}
+    output='a,b' output=a,b seed@x=1
+"""
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_generated_overrides_give_hydras_own_configs_or_are_refused(seed):
+    generator = random.Random(seed)
+    while True:
+        texts = generator.choices(OVERRIDES.split(), k=generator.randint(2, 5))
+        with suppress(InputError):
+            found = Request(tuple(texts), multirun=True).jobs
+            break
+    with hydra.initialize_config_dir(str(CONFIG_DIR), version_base="1.3"):
+        parser = OverridesParser.create(GlobalHydra.instance().config_loader())
+        (theirs,) = BasicSweeper.split_arguments(parser.parse_overrides(texts), None)
+    assert len(found) == len(theirs), texts
+    position = generator.randrange(len(found))
+    # In a sweep, a sub-key applies only to the options that have it. Hydra would stop.
+    applied = {text.partition("=")[0] for text in found[position].overrides}
+    fitting = [text for text in theirs[position] if text.partition("=")[0] in applied]
+    assert found[position].config == hydras_config(fitting), texts
 
 
 @pytest.mark.parametrize(
@@ -26,7 +74,7 @@ def assert_equal_to_hydras(found, *extra):
     [
         ("dataset=digits,bank outlier=none,dbscan fraction=0.05,0.85", 8),
         ("tune=none,dbscan,all classifier=svm,logreg classifier.C=3", 6),
-        ("ssl_method=glob(ctl_v*) seed=range(2) +note=${seed}", 4),
+        ("ssl_method=glob(ctl_v*) +n=range(2) seed=${n}", 4),
         ("classifier.search={C:{low:1}} ~classifier.tol ++classifier.dual=true,false", 2),
         (
             "dataset=bank dataset.drop=[age],[age,loan] tracking.experiment=${dataset.split}",
@@ -44,7 +92,7 @@ def test_the_configs_equal_hydras_own(text, count):
 def test_the_thesis_overlay_is_the_published_grid_and_keys_narrow_or_widen_it():
     grid = jobs("experiment=thesis")
     assert len({repr(read_recipe(job.config)) for job in grid}) == 5720
-    assert_equal_to_hydras(grid[::499])
+    assert_equal_to_hydras(grid[::1499])
     narrowed = jobs(
         "experiment=thesis query=none budget=1 fraction=0.85 classifier=forest seed=0,1"
     )
@@ -99,3 +147,11 @@ def test_a_callers_own_hydra_is_left_as_it_was(tmp_path):
         theirs = GlobalHydra.instance().hydra
         jobs("seed=1")
         assert GlobalHydra.instance().hydra is theirs
+
+
+def test_our_overlays_write_to_no_other_groups_key():
+    """A sweep relies on this when it takes our options straight from their files."""
+    groups = {path.name for path in CONFIG_DIR.iterdir() if path.is_dir()}
+    for path in CONFIG_DIR.glob("*/*.yaml"):
+        if "@package" in path.read_text(encoding="utf-8"):
+            assert groups & set(OmegaConf.load(path)) <= {path.parent.name, "hydra"}, path

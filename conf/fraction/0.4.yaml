@@ -1,0 +1,2 @@
+# The share of training rows whose label is hidden. Any other number works too.
+value: 0.4
