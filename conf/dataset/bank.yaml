@@ -2,6 +2,9 @@
 _target_: ssl_exp.data.bank.load_bank
 drop: []
 split: random
+test_share: 0.3
+splits: null
+grouped: true
 hide: stratified
 hide_along: null
 hints:

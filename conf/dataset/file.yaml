@@ -17,5 +17,10 @@ header: null
 decimal: null
 day_first: null
 split: random
+test_share: 0.3
+test_path: null
+unlabeled_path: null
+splits: null
+grouped: true
 hide: stratified
 hide_along: null

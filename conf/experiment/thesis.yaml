@@ -3,6 +3,10 @@
 defaults:
   - override /dataset: bank
 
+# The thesis splits row by row, so copies of a row can fall on both sides.
+dataset:
+  grouped: false
+
 hints:
   l2tsvm: {lam: 1.0e-5, lam_unlabeled: 1.0}
   labelprop: {k: 7}

@@ -3,40 +3,68 @@
 This module imports nothing heavy, so that a wrong setting is reported at once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ssl_exp.errors import InputError
 from ssl_exp.settings import (
     Settings,
     check_budget,
     check_choice,
+    check_flag,
     check_number,
     is_number,
     whole_number,
 )
 
-SPLITS = ("random", "ordered")
+SPLITS = ("random", "ordered", "transductive")
 HIDINGS = ("stratified", "random", "biased")
 SEARCHES = ("dbscan", "birch", "c")
+TEST_SHARE = 0.3
+#: Keys of `dataset` that are for the split, and not for the data set's loader.
+SAMPLING_KEYS = ("split", "test_share", "splits", "grouped", "hide", "hide_along")
+FURTHER_FILES = ("test_path", "unlabeled_path")
+
+
+class NotApplicable(InputError):
+    """Options that do not go together. A sweep skips such a run, and says so."""
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """How the table is split, and which labels are hidden."""
+    """How the table is split, and which labels are hidden.
+
+    Attributes
+    ----------
+    split : str or dict
+        One of SPLITS, a splitter's `_target_` with its settings, or "given" by a file.
+    fraction, labels : optional
+        One of them is set; neither if a file of splits says which rows are labeled.
+    splits : str, optional
+        The path of that file.
+    roles : str, optional
+        The seed's column of that file, a letter for each row, so that workers need no file.
+    grouped : bool
+        Whether the table's groups stay together.
+    """
 
     seed: int
-    split: str
+    split: str | Settings
     hide: str
     hide_along: str | None
     fraction: float | None
     labels: int | None
+    test_share: float | None = TEST_SHARE
+    splits: str | None = None
+    roles: str | None = field(default=None, repr=False)
+    grouped: bool = True
 
 
 @dataclass(frozen=True)
 class Recipe:
     """A run. Each component is a `_target_` with its settings, or empty for `none`.
 
-    `spaces` holds the search spaces of the components that the run tunes, by group.
+    `spaces` holds the search spaces of the components that the run tunes, by group. With
+    `controls`, the run also scores the controls that a verdict needs.
     """
 
     dataset: Settings
@@ -52,10 +80,15 @@ class Recipe:
     classifier: Settings
     tune: Settings
     spaces: dict[str, Settings]
+    controls: bool = False
 
     @property
     def seed(self) -> int:
         return self.sampling.seed
+
+    @property
+    def splitter(self) -> Settings:
+        return self.sampling.split if isinstance(self.sampling.split, dict) else {}
 
 
 def read_recipe(config: Settings) -> Recipe:
@@ -68,7 +101,7 @@ def read_recipe(config: Settings) -> Recipe:
     tune = _tuning(config.get("tune") or {})
     tuned = {"outlier": "dbscan", "ssl_method": "c", "classifier": "c"}
     recipe = Recipe(
-        dataset=_component(config, "dataset", "split", "hide", "hide_along"),
+        dataset=_dataset(config),
         sampling=_sampling(config),
         encoder=_component(config, "encoder"),
         metric=_component(config, "metric"),
@@ -86,7 +119,8 @@ def read_recipe(config: Settings) -> Recipe:
             if search in tune.get("searches", ()) and config[group].get("search")
         },
     )
-    for group in ("dataset", "metric", "classifier"):
+    needs_classifier = config.get("task", "run") != "run"
+    for group in ("dataset", "metric", *["classifier"] * needs_classifier):
         if not getattr(recipe, group):
             raise InputError(f"The {group} option needs a _target_.")
     return recipe
@@ -104,6 +138,16 @@ def _component(config: Settings, group: str, *not_for_target: str) -> Settings:
     return {k: v for k, v in option.items() if k not in ("search", "hints", *not_for_target)}
 
 
+def _dataset(config: Settings) -> Settings:
+    dataset = _component(config, "dataset", *SAMPLING_KEYS)
+    for key in (*FURTHER_FILES, "splits"):
+        if config["dataset"].get(key) is None:
+            dataset.pop(key, None)
+        elif config.get("task", "run") != "run":
+            raise InputError(f"dataset.{key} is for task=run, not for task={config['task']}.")
+    return dataset
+
+
 def _sampling(config: Settings) -> Sampling:
     dataset, fraction, labels = config["dataset"], config.get("fraction"), config.get("labels")
     if not is_number(fraction) or not 0 <= fraction < 1:
@@ -114,17 +158,34 @@ def _sampling(config: Settings) -> Sampling:
     seed = whole_number("seed", config.get("seed"), least=0)
     if seed >= 2**32:
         raise InputError(f"seed must be below {2**32}, not {seed}.")
-    split, hide = dataset.get("split", SPLITS[0]), dataset.get("hide", HIDINGS[0])
+    hide, splits = dataset.get("hide", HIDINGS[0]), dataset.get("splits")
     check_choice("dataset.hide", hide, HIDINGS)
-    check_choice("dataset.split", split, SPLITS)
+    check_flag("dataset.grouped", dataset.get("grouped", True))
+    split, test_share = _split(dataset)
+    if splits is not None and labels is None:
+        hide = HIDINGS[0]
     return Sampling(
         seed=seed,
         split=split,
         hide=hide,
         hide_along=dataset.get("hide_along") if hide == "biased" else None,
-        fraction=float(fraction) if labels is None else None,
-        labels=None if labels is None else whole_number("labels", labels, least=2),
+        fraction=float(fraction) if labels is None and splits is None else None,
+        labels=None if labels is None else whole_number("labels", labels, least=0),
+        test_share=test_share,
+        splits=None if splits is None else str(splits),
+        grouped=dataset.get("grouped", True),
     )
+
+
+def _split(dataset: Settings) -> tuple[str | Settings, float | None]:
+    """The kind of split, and the share of test rows if it takes one."""
+    split, share = dataset.get("split", SPLITS[0]), dataset.get("test_share", TEST_SHARE)
+    if not (isinstance(split, dict) and "_target_" in split):
+        check_choice("dataset.split", split, SPLITS)
+    check_number("dataset.test_share", share, above=0, below=1)
+    if dataset.get("splits") is not None or dataset.get("test_path") is not None:
+        return "given", None
+    return split, share if split in ("random", "ordered") else None
 
 
 def _tuning(tune: Settings) -> Settings:

@@ -21,4 +21,5 @@ class Encoded:
 @shared
 def encode(table: Table, train: Rows, test: Rows, settings: Settings) -> Encoded:
     encoder, matrix = fit_encoder(table, train, settings)
-    return Encoded(encoder, matrix, Matrix(encoder.transform(raw_rows(table, test))))
+    X_test = encoder.transform(raw_rows(table, test)) if len(test) else matrix.X[:0]
+    return Encoded(encoder, matrix, Matrix(X_test))

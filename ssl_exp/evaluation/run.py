@@ -1,30 +1,40 @@
 """One run: the loop, driven by an oracle and scored on the test rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.data.table import Table
+from ssl_exp.encoding.matrix import Matrix
+from ssl_exp.errors import InputError
+from ssl_exp.evaluation import jackknife
+from ssl_exp.evaluation.controls import control_figures, try_to_infer
 from ssl_exp.evaluation.oracle import Oracle
-from ssl_exp.evaluation.prepare import encode
+from ssl_exp.evaluation.prepare import Encoded, encode
 from ssl_exp.evaluation.score import (
     Figures,
+    Scored,
     Series,
     TestSet,
     calibration_series,
     comparison,
-    figures_on_test,
     label_figures,
+    score_on_test,
 )
-from ssl_exp.evaluation.splits import Partition
+from ssl_exp.evaluation.splits import Partition, groups_of
 from ssl_exp.learning.classify import Fitted, reads_unlabeled_rows
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
 from ssl_exp.learning.loop import Loop, Tuning
 from ssl_exp.learning.strategies import budget_in_rows
+from ssl_exp.memo import fingerprint
 from ssl_exp.settings import Settings
+
+TEST_ROWS_TAG = "ssl_exp.test_rows"
 
 
 @dataclass
@@ -33,6 +43,7 @@ class Result:
 
     metrics: dict[str, float]
     series: Series
+    tags: dict[str, str]
     explanation: str
     tuner: Tuning
     encoder: BaseEstimator
@@ -44,37 +55,67 @@ class Result:
     test: TestSet
 
 
-def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result:
-    encoded = encode(table, rows.train, rows.test, recipe.encoder)
-    groups = None if table.groups is None else table.groups[rows.train]
-    oracle = Oracle(table.codes[rows.train], len(table.classes), groups)
-    test = TestSet(encoded.test, table.codes[rows.test])
-    loop = Loop(encoded.train, oracle.reveal(rows.observed), recipe, tuning)
+class Start(NamedTuple):
+    loop: Loop
+    oracle: Oracle
+    encoded: Encoded
 
+
+def start_loop(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Start:
+    """The run's loop before any query. It knows neither test rows nor hidden labels."""
+    encoded = encode(table, rows.train, rows.test, recipe.encoder)
+    groups = groups_of(table, recipe.sampling)
+    oracle = Oracle(
+        table.codes[rows.train], len(table.classes), None if groups is None else groups[rows.train]
+    )
+    return Start(Loop(encoded.train, oracle.reveal(rows.observed), recipe, tuning), oracle, encoded)
+
+
+def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result:
+    loop, oracle, encoded = start_loop(table, rows, recipe, tuning)
     series: Series = {}
     for n_queried in _rounds(loop, oracle):
-        if recipe.rounds > 1 and loop.labels.can_be_learned:
-            found = figures_on_test(loop.fit().learner.fit(loop.labels), test, recipe.metric)
+        if recipe.rounds > 1 and loop.labels.labeled.any():
+            test = _test_set(table, rows, encoded, loop.labels)
+            found = score_on_test(loop.fit().learner.fit(loop.labels), test, recipe.metric).figures
             for name in ("score", "f1"):
                 if (value := found[name]) is not None:
                     series.setdefault(f"round_test_{name}", []).append((n_queried, value))
 
     (learner, supervised), labels = loop.fit(), loop.labels
-    fitted, baseline = learner.fit(labels), supervised.fit(labels)
-    ceiling = supervised.fit(oracle.reveal(oracle.knows))
-    scored = (figures_on_test(model, test, recipe.metric) for model in (fitted, baseline, ceiling))
+    if not recipe.classifier:  # the baseline is the method itself, so it has the method's tuning
+        supervised = learner.baseline
+    plain_test = _test_set(table, rows, encoded, labels)
+    tested = rows.test if plain_test.hidden is None else rows.train[plain_test.hidden]
+    parts = jackknife.parts_of(len(table.codes), groups_of(table, recipe.sampling), recipe.seed)
+    test = replace(plain_test, parts=parts[tested])
+
+    def scored(fitted: Fitted | None, test: TestSet) -> Scored:
+        return Scored({}) if fitted is None else score_on_test(fitted, test, recipe.metric)
+
+    fitted, baseline = learner.fit(labels), _reference(supervised, labels)
+    # With every label, a transductive run would be scored on what it was trained on.
+    ceiling = _reference(supervised, oracle.reveal(oracle.knows)) if len(rows.test) else None
+    ours, theirs = scored(fitted, test), scored(baseline, test)
     figures: Figures = {
         **label_figures(learner, labels, oracle),
-        **comparison(*scored),
+        **comparison(ours, theirs, scored(ceiling, plain_test)),
         **tuning.figures,
         "n_queried": n_queried,
-        "n_test": len(rows.test),
+        "n_test": len(tested),
+        "n_known": int(oracle.knows.sum()) + len(rows.test),
     }
-    if reads_unlabeled_rows(recipe.classifier):
+    if recipe.controls:
+        figures |= control_figures(learner, labels, test, recipe.metric, ours, theirs)
+    if reads_unlabeled_rows(recipe.classifier) and labels.can_be_learned:
         series |= calibration_series(fitted, test)
+    tags = {TEST_ROWS_TAG: fingerprint(tested)[:8]}
+    if ours.jackknife is not None:
+        tags[jackknife.JACKKNIFE_TAG] = jackknife.as_text(ours.jackknife)
     return Result(
         metrics={name: float(value) for name, value in figures.items() if value is not None},
         series=series,
+        tags=tags,
         explanation=learner.explanation(labels),
         tuner=tuning,
         encoder=encoded.encoder,
@@ -82,9 +123,27 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         learner=learner,
         labels=labels,
         fitted=fitted,
-        baseline=baseline,
+        baseline=baseline or fitted,
         test=test,
     )
+
+
+def _test_set(table: Table, rows: Partition, encoded: Encoded, labels: Labels) -> TestSet:
+    """The test rows; without any, the training rows whose label is still hidden."""
+    if len(rows.test):
+        return TestSet(encoded.test, table.codes[rows.test])
+    truth = table.codes[rows.train]
+    hidden = np.flatnonzero((truth != labels.codes) & ~labels.labeled)
+    if not len(hidden):
+        raise InputError("There are no test rows, and the queries leave no hidden label to score.")
+    return TestSet(Matrix(encoded.train.X[hidden]), truth[hidden], hidden=hidden)
+
+
+def _reference(supervised: Learner, labels: Labels) -> Fitted | None:
+    """None if the reference is a method that cannot do without unlabeled rows."""
+    if supervised.labeled_only and labels.can_be_learned and not try_to_infer(supervised, labels):
+        return None
+    return supervised.fit(labels)
 
 
 def _rounds(loop: Loop, oracle: Oracle) -> Iterator[int]:

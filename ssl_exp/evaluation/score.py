@@ -2,11 +2,13 @@
 
 import functools
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ssl_exp.arrays import UNLABELED, Codes, Scores
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows, Scores
 from ssl_exp.encoding.matrix import Matrix
+from ssl_exp.evaluation.jackknife import leave_parts_out, variance_of
 from ssl_exp.evaluation.metrics import calibration, hits_and_calls, label_metrics, ranking_metrics
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.evaluation.oracle import Oracle
@@ -22,36 +24,73 @@ Series = dict[str, list[tuple[int, float]]]
 
 @dataclass(frozen=True, eq=False)
 class TestSet:
-    """The test rows with their labels."""
+    """The rows that a run is scored on, with their labels.
+
+    Attributes
+    ----------
+    parts : ndarray of shape (n_rows,), optional
+        Each row's part in the jackknife.
+    hidden : ndarray of shape (n_rows,), optional
+        In a transductive run, the rows' positions among the training rows.
+    """
 
     rows: Matrix
     truth: Codes
+    parts: Codes | None = None
+    hidden: Rows | None = None
 
     @functools.cached_property
     def key(self) -> str:
-        return fingerprint(self.rows, self.truth)
+        return fingerprint(self.rows, self.truth, self.parts, self.hidden)
+
+    def answers_of(self, fitted: Fitted) -> tuple[Codes, Distributions | None]:
+        """The predicted classes, and a score for each class if the model gives any."""
+        if self.hidden is None or fitted.inference is None:
+            return fitted.predict(self.rows.X), fitted.scores(self.rows.X)
+        return fitted.inference.codes[self.hidden], fitted.inference.distributions[self.hidden]
+
+
+class Scored(NamedTuple):
+    """Every figure of ours with, as `score`, the chosen metric; and that score's jackknife."""
+
+    figures: Figures
+    jackknife: Scores | None = None
 
 
 @shared
-def figures_on_test(fitted: Fitted, test: TestSet, metric: Settings) -> Figures:
-    """Every figure of ours and, as `score`, that of `metric`."""
-    X, chosen = test.rows.X, as_metric(metric)
-    predicted, scores = fitted.predict(X), fitted.scores(X)
+def score_on_test(fitted: Fitted, test: TestSet, metric: Settings) -> Scored:
+    chosen = as_metric(metric)
+    predicted, scores = test.answers_of(fitted)
     figures = label_metrics(test.truth, predicted, fitted.n_classes)
     if scores is not None:
         figures |= ranking_metrics(test.truth, scores)
-    if chosen.is_ours:
-        return figures | {"score": figures.get(chosen.name)}
-    return figures | {"score": chosen.score(test.truth, predicted, fitted.probabilities(X))}
+    is_transduction = test.hidden is not None and fitted.inference is not None
+    if scores is None or not (chosen.is_ours or is_transduction):
+        scores = fitted.probabilities(test.rows.X)
+    score = figures.get(chosen.name) if chosen.is_ours else None
+    if score is None:
+        score = chosen.score(test.truth, predicted, scores)
+    if score is None or test.parts is None:
+        return Scored(figures | {"score": score})
+    changes = leave_parts_out(chosen, test.truth, predicted, scores, test.parts) - score
+    return Scored(figures | {"score": score}, np.nan_to_num(changes))
 
 
-def comparison(run: Figures, baseline: Figures, ceiling: Figures) -> Figures:
-    figures = {f"test_{name}": value for name, value in run.items()}
+def gain_variance(run: Scored, rival: Scored) -> float | None:
+    """The variance that the choice of test rows gives the difference of two scores."""
+    if run.jackknife is None or rival.jackknife is None:
+        return None
+    return float(variance_of(run.jackknife - rival.jackknife))
+
+
+def comparison(run: Scored, baseline: Scored, ceiling: Scored) -> Figures:
+    figures = {f"test_{name}": value for name, value in run.figures.items()}
     for name in ("score", "f1", "average_precision"):
-        ours, theirs = run.get(name), baseline.get(name)
+        ours, theirs = run.figures.get(name), baseline.figures.get(name)
         figures[f"baseline_{name}"] = theirs
         figures[f"gain_{name}"] = None if ours is None or theirs is None else ours - theirs
-    return figures | {f"ceiling_{name}": ceiling[name] for name in ("score", "f1")}
+    figures["gain_variance"] = gain_variance(run, baseline)
+    return figures | {f"ceiling_{name}": ceiling.figures.get(name) for name in ("score", "f1")}
 
 
 def label_figures(learner: Learner, labels: Labels, oracle: Oracle) -> Figures:
@@ -86,7 +125,7 @@ def calibration_series(fitted: Fitted, test: TestSet) -> Series:
 
 def precision_recall(fitted: Fitted, test: TestSet) -> tuple[Scores, Scores] | None:
     """Precision at evenly spaced recalls; with more than two classes, their mean."""
-    scores = fitted.scores(test.rows.X)
+    _, scores = test.answers_of(fitted)
     present = [code for code in np.unique(test.truth) if fitted.n_classes > 2 or code == 1]
     if scores is None or not present:
         return None

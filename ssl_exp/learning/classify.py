@@ -1,5 +1,7 @@
 """The stage that fits the final classifier, and what can be asked of it."""
 
+import functools
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,35 +10,44 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
-from ssl_exp.components import build, locate, parameters_of
+from ssl_exp.components import build, parameters_of
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError
 from ssl_exp.learning.infer import Inference
 from ssl_exp.learning.labels import Labels
+from ssl_exp.learning.outputs import check_finite
 from ssl_exp.learning.probabilities import class_probabilities, decision_scores, margin_uncertainty
 from ssl_exp.memo import fingerprint, shared
 from ssl_exp.settings import Settings
 
 #: Above this many weights, forming the Hessian costs more than the steps that it saves.
 MOST_WEIGHTS_FOR_NEWTON = 300
+#: What is fitted while the labels are all of one class.
+CONSTANT: Settings = {"_target_": "sklearn.dummy.DummyClassifier"}
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """A fitted classifier of class codes. `key` stands for everything that it was fitted on."""
+    """A fitted classifier of class codes. `key` stands for everything that it was fitted on.
+
+    With `classifier=none` the estimator is the method, and `inference` has its answers for the
+    training rows.
+    """
 
     estimator: BaseEstimator
     n_classes: int
     key: str
+    inference: Inference | None = None
 
     def predict(self, X: Features) -> Codes:
-        return np.asarray(self.estimator.predict(X), dtype=np.intp)
+        return np.asarray(self._sound(self.estimator.predict(X)), dtype=np.intp)
 
     def probabilities(self, X: Features) -> Distributions:
-        return class_probabilities(self.estimator, X, self.n_classes)
+        return self._sound(class_probabilities(self.estimator, X, self.n_classes))
 
     def scores(self, X: Features) -> Distributions | None:
         """A column for each class, higher for likelier; None if the classifier only predicts."""
@@ -46,7 +57,7 @@ class Fitted:
             found = self.estimator.predict_proba(X)
         else:
             return None
-        scores = np.full((X.shape[0], self.n_classes), found.min() - 1.0)
+        scores = np.full((X.shape[0], self.n_classes), self._sound(found).min() - 1.0)
         scores[:, self.estimator.classes_] = found
         return scores
 
@@ -65,11 +76,28 @@ class Fitted:
             )
         return 1 / (2 - margin_uncertainty(scores))
 
+    def _sound(self, outputs: Any) -> Any:
+        check_finite(self.estimator, outputs)
+        return outputs
+
+
+def final_step(settings: Settings) -> tuple[str, Any]:
+    """The estimator's class; of a Pipeline, its last step's, with the prefix of its parameters."""
+    return _final_step(json.dumps(settings))
+
+
+@functools.lru_cache(maxsize=256)
+def _final_step(settings: str) -> tuple[str, Any]:
+    prefix, estimator = "", build(json.loads(settings), seed=0)
+    while isinstance(estimator, Pipeline):
+        name, estimator = estimator.steps[-1]
+        prefix += f"{name}__"
+    return prefix, type(estimator)
+
 
 def reads_unlabeled_rows(classifier: Settings) -> bool:
     """Whether `fit` takes every row, with the method's answers apart from the observed labels."""
-    fit = getattr(locate(classifier["_target_"]), "fit", None)
-    return fit is not None and "inferred" in parameters_of(fit)
+    return bool(classifier) and "inferred" in parameters_of(final_step(classifier)[1].fit)
 
 
 def training_codes(labels: Labels, inference: Inference | None) -> Codes:
@@ -82,12 +110,20 @@ def classify(
     """The classifier fitted on the observed labels and, if given, the inferred ones."""
     codes = training_codes(labels, inference)
     extra: dict[str, Any] = {}
-    if reads_unlabeled_rows(classifier):
-        inferred = None if inference is None or inference.fell_back else inference.distributions
-        codes, extra = labels.codes, {"queried": labels.queried, "inferred": inferred}
-        known = {"groups": labels.groups, "kinds": train.kinds or None}
-        taken = parameters_of(locate(classifier["_target_"]).fit)  # type: ignore[attr-defined]
-        extra |= {name: value for name, value in known.items() if name in taken}
+    if not labels.can_be_learned:
+        classifier = CONSTANT
+    elif reads_unlabeled_rows(classifier):
+        prefix, last = final_step(classifier)
+        known = {
+            "queried": labels.queried,
+            "inferred": None
+            if inference is None or inference.fell_back
+            else inference.distributions,
+            "groups": labels.groups,
+            "kinds": None if prefix else train.kinds or None,  # earlier steps change the columns
+        }
+        taken = parameters_of(last.fit)
+        codes, extra = labels.codes, {prefix + name: known[name] for name in known if name in taken}
     inputs = (train, codes, extra, classifier, seed)
     return Fitted(_fit(*inputs), labels.n_classes, fingerprint(*inputs))
 
@@ -97,7 +133,8 @@ def _fit(
     train: Matrix, codes: Codes, extra: dict[str, Any], classifier: Settings, seed: int
 ) -> BaseEstimator:
     estimator = build(classifier, seed)
-    _require_dense_if_needed(estimator, train.X)
+    if sparse.issparse(train.X) and not takes_sparse(estimator):
+        raise InputError(needs_dense(type(estimator).__name__))
     if extra:
         return estimator.fit(train.X, codes, **extra)
     labeled = codes != UNLABELED
@@ -105,16 +142,25 @@ def _fit(
     n_classes = int(np.count_nonzero(np.bincount(y)))
     if n_classes == 1:  # a vote that overwrites observed labels can leave one class
         estimator = DummyClassifier()
-    return with_solver(estimator, X.shape[1], n_classes).fit(X, y)
+    with_solver(estimator, X.shape[1], n_classes).fit(X, y)
+    last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    # NaN compares as false, so such a model would quietly give every row the first class.
+    weights = (getattr(last, name, 0) for name in ("coef_", "intercept_"))
+    check_finite(last, *(part for part in weights if not sparse.issparse(part)))
+    return estimator
 
 
-def _require_dense_if_needed(estimator: BaseEstimator, X: Features) -> None:
-    known = sparse.issparse(X) and hasattr(estimator, "__sklearn_tags__")
-    if known and not get_tags(estimator).input_tags.sparse:
-        raise InputError(
-            f"{type(estimator).__name__} does not take sparse input, which text columns and LIBSVM "
-            "files become. Choose another classifier, such as svm or forest."
-        )
+def takes_sparse(estimator: Any) -> bool:
+    """True unless the estimator says otherwise. A Pipeline may make its input dense."""
+    says = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, Pipeline)
+    return not says or get_tags(estimator).input_tags.sparse
+
+
+def needs_dense(name: str) -> str:
+    return (
+        f"{name} does not take sparse input, which the words of a text column and LIBSVM files "
+        "become."
+    )
 
 
 def with_solver(estimator: BaseEstimator, n_features: int, n_classes: int) -> BaseEstimator:

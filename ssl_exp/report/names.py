@@ -1,6 +1,6 @@
 """Short names for configurations, which differ wherever the configurations do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -81,6 +81,13 @@ def describe(row: Any, axes: Iterable[str] = CONTEXT) -> str:
         elif axis == "ssl_method" or name not in ("", "none", "0"):
             parts.append(f"{axis}={name}")
     return ", ".join(part for part in parts if part)
+
+
+def score_name(params: Mapping[str, Any]) -> str:
+    """What to call the metric of a run. Runs of the first release have none, and mean F1."""
+    name = (params.get("metric._target_") or "f1").rpartition(".")[2].removesuffix("_score")
+    name = {"f1": "F1", "mcc": "MCC", "roc_auc": "ROC AUC"}.get(name, name.replace("_", " "))
+    return f"negative {name}" if str(params.get("metric.greater_is_better")) == "False" else name
 
 
 def without(axes: Iterable[str], *left_out: str) -> list[str]:

@@ -25,7 +25,7 @@ def summarize(finished: pd.DataFrame) -> pd.DataFrame:
     summary["f1_spread"] = seeds["metrics.test_f1"].std()
     summary["latest"] = last["start_time"]
     summary["overrides"] = last["tags.ssl_exp.overrides"]
-    summary["fraction"] = pd.to_numeric(last["params.fraction"])
+    summary["fraction"] = pd.to_numeric(last.get("params.fraction"))
     for axis in ("dataset", "outlier", "query", "ssl_method", "classifier"):
         summary[f"option.{axis}"] = last[f"params.{axis}"]
     summary["fixed_test"] = last.get("params.dataset.split") == "ordered"

@@ -2,18 +2,26 @@
 
 import inspect
 
+import numpy as np
+from scipy import sparse
+from sklearn.utils import get_tags
+
 from ssl_exp.arrays import UNLABELED
 from ssl_exp.components import bind, build
-from ssl_exp.data.table import Table
+from ssl_exp.config.recipe import NotApplicable, Recipe
+from ssl_exp.data.table import Table, fit_encoder
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation.splits import Partition
-from ssl_exp.learning.classify import with_solver
+from ssl_exp.learning.classify import needs_dense, takes_sparse, with_solver
 from ssl_exp.learning.outliers import check_dbscan, is_dbscan
 from ssl_exp.learning.strategies import budget_in_rows
+from ssl_exp.memo import shared
 from ssl_exp.settings import Settings
 from ssl_exp.tuning.space import distribution, with_values
 
 COMPONENTS = ("dataset", "encoder", "outlier", "query", "ssl_method", "classifier", "metric")
+#: Enough rows to see whether an encoder gives a sparse matrix.
+SAMPLE_ROWS = 200
 
 
 def check_component(group: str, settings: Settings) -> None:
@@ -47,5 +55,39 @@ def check_space(group: str, settings: Settings, space: Settings) -> None:
         check_component(group, with_values(settings, group, {f"{group}.{name}": value}))
 
 
-def check_budget(table: Table, rows: Partition, budget: float) -> None:
-    budget_in_rows(budget, int((table.codes[rows.train] != UNLABELED).sum()) - len(rows.observed))
+def check_options(recipe: Recipe) -> None:
+    """That the run has something to learn from, and something to score."""
+    if not recipe.ssl_method and not recipe.classifier:
+        raise NotApplicable("With ssl_method=none and classifier=none, nothing would be learned.")
+    if recipe.sampling.labels == 0 and not recipe.budget:
+        raise NotApplicable(
+            "labels=0 needs a query to pick the labels, such as query=diverse budget=100."
+        )
+
+
+def check_sizes(table: Table, rows: Partition, budget: float) -> None:
+    n_hidden = int((table.codes[rows.train] != UNLABELED).sum()) - len(rows.observed)
+    if budget_in_rows(budget, n_hidden) == n_hidden and not len(rows.test):
+        raise NotApplicable(
+            "A run without test rows is scored on the rows whose label stays hidden, and there "
+            "would be none. Keep fewer labels, or give test rows."
+        )
+
+
+def check_fits_table(option: str, settings: Settings, table: Table, encoder: Settings) -> None:
+    """That a method or a classifier takes this table's matrix and number of classes."""
+    estimator = build(settings, seed=0)
+    if not takes_sparse(estimator) and _encodes_to_sparse(table, encoder):
+        raise NotApplicable(f"{needs_dense(option)} Choose another, or a dense encoder.")
+    tags = get_tags(estimator).classifier_tags if hasattr(estimator, "__sklearn_tags__") else None
+    if len(table.classes) > 2 and tags is not None and not tags.multi_class:
+        raise NotApplicable(f"{option} takes two classes, and the table has {len(table.classes)}.")
+
+
+@shared
+def _encodes_to_sparse(table: Table, encoder: Settings) -> bool:
+    rows = np.arange(0, len(table.codes), 1 + len(table.codes) // SAMPLE_ROWS)
+    try:
+        return sparse.issparse(fit_encoder(table, rows, encoder)[1].X)
+    except ValueError:  # too few rows for this encoder: the run itself will tell
+        return False

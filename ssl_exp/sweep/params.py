@@ -25,11 +25,16 @@ def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any
     """The options' names, the numbers, and every setting that the run uses under a dotted name."""
     sampling = recipe.sampling
     params: Settings = {group: job.choices.get(group) or "none" for group in GROUPS}
-    params |= {"budget": recipe.budget, "fraction": fraction, "seed": recipe.seed}
+    params["budget"] = recipe.budget
     optional = {
+        "fraction": fraction,
+        "seed": recipe.seed,
         "labels": sampling.labels,
         "experiment": job.choices.get("experiment"),
-        "dataset.split": sampling.split,
+        "dataset.split": recipe.splitter.get("_target_", sampling.split),
+        "dataset.test_share": sampling.test_share,
+        "dataset.splits": sampling.splits,
+        "dataset.grouped": None if sampling.grouped else False,
         "dataset.hide": sampling.hide,
         "dataset.hide_along": sampling.hide_along,
         "query.rounds": recipe.rounds if recipe.query else None,
@@ -38,6 +43,8 @@ def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any
     params |= {name: value for name, value in optional.items() if value is not None}
     for group in GROUPS:
         params |= flattened(group, getattr(recipe, group))
+    params |= flattened("dataset.split", recipe.splitter)
+    params.pop("dataset.split._target_", None)
     for group, space in recipe.spaces.items():
         params |= flattened(f"{group}.search", space)
     return params
@@ -45,11 +52,11 @@ def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any
 
 def run_name(params: Settings) -> str:
     """Such as `bank | l2tsvm > svm | 85% hidden | informative 0.02 | seed 0`."""
-    labels = (
-        f"{params['labels']} labels"
-        if "labels" in params
-        else f"{100 * params['fraction']:g}% hidden"
-    )
+    labels = "given labels"
+    if "labels" in params:
+        labels = f"{params['labels']} labels"
+    elif params.get("fraction") is not None:
+        labels = f"{100 * params['fraction']:g}% hidden"
     parts = [params["dataset"], f"{params['ssl_method']} > {params['classifier']}", labels]
     if params["outlier"] != "none":
         parts.append(params["outlier"])
@@ -58,6 +65,22 @@ def run_name(params: Settings) -> str:
     if params["tune"] != "none":
         parts.append(f"tune {params['tune']}")
     return " | ".join([*parts, f"seed {params['seed']}"])
+
+
+def unused_settings(job: Job, recipe: Recipe) -> list[str]:
+    """A notice for each typed setting that the run's protocol has no use for."""
+    sampling = recipe.sampling
+    if sampling.test_share is not None:
+        return []
+    decides = "dataset.split"
+    unused = {"dataset.test_share"}
+    if sampling.split == "given":
+        decides = "dataset.test_path" if sampling.splits is None else "dataset.splits"
+        unused.add("dataset.split")
+    if sampling.splits is not None:
+        unused |= {"fraction", "dataset.hide"} if sampling.labels is None else {"fraction"}
+    typed = {text.lstrip("+").partition("=")[0] for text in job.overrides}
+    return [f"{key} is not used here: {decides} settles it." for key in sorted(unused & typed)]
 
 
 def repeating_overrides(job: Job) -> list[str]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from ssl_exp.arrays import rounded_up
 from ssl_exp.data.table import Table
 from ssl_exp.errors import InputError
-from ssl_exp.evaluation.splits import labeling_order, split_rows
+from ssl_exp.evaluation.splits import labeling_order, partition, split_rows
 
 
 def table_of(codes):
@@ -53,3 +55,35 @@ def test_biased_hiding_keeps_labels_at_the_high_end_of_the_column():
     assert (kept("biased", 0) == kept("biased", 0, "age")).all()
     with pytest.raises(InputError, match="Did you mean 'age'"):
         kept("biased", 0, "Age")
+
+
+@pytest.mark.parametrize("how", ["random", "ordered"])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_group_stays_on_one_side(how, seed):
+    rng = np.random.default_rng(seed)
+    codes, groups = rng.choice([-1, 0, 1], 600), rng.integers(0, 80, 600)
+    train, test = split_rows(codes, how, rng, 0.3, groups)
+    assert not set(groups[train]) & set(groups[test])
+    assert set(np.flatnonzero(codes >= 0)) <= {*train, *test}
+    assert (codes[test] >= 0).all()
+    assert len(test) == pytest.approx(0.3 * (codes >= 0).sum(), abs=6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_copies_move_only_a_few_rows(seed):
+    codes, groups = np.arange(1000) % 2, np.arange(1000)
+    plain, alone = (
+        split_rows(codes, "random", np.random.default_rng(seed), 0.3, given)[1]
+        for given in (None, groups)
+    )
+    assert plain.tolist() == alone.tolist()
+    groups[990:] = groups[:10]
+    paired = split_rows(codes, "random", np.random.default_rng(seed), 0.3, groups)[1]
+    assert len(set(plain) ^ set(paired)) <= 2 * 10
+
+
+def test_the_thesis_splits_row_by_row(recipe_of, table):
+    grouped = replace(table, groups=np.arange(500) // 5)
+    thesis, usual = (recipe_of(text).sampling for text in ("experiment=thesis", ""))
+    assert partition(grouped, thesis).test.tolist() == partition(table, usual).test.tolist()
+    assert (np.bincount(grouped.groups[partition(grouped, usual).test]) % 5 == 0).all()
