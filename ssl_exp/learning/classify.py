@@ -63,11 +63,8 @@ class Fitted:
 
     def uncertainty(self, train: Matrix) -> Scores:
         """Nearness of each training row to the classifier's decision, from 0 to 1."""
-        if (
-            hasattr(self.estimator, "uncertainty_")
-            and len(self.estimator.uncertainty_) == train.X.shape[0]
-        ):
-            return self.estimator.uncertainty_
+        if len(own := getattr(last_step(self.estimator), "uncertainty_", ())) == train.X.shape[0]:
+            return np.asarray(own)
         scores = self.scores(train.X)
         if scores is None:
             raise InputError(
@@ -81,13 +78,17 @@ class Fitted:
         return outputs
 
 
-def final_step(settings: Settings) -> tuple[str, Any]:
+def last_step(estimator: Any) -> Any:
+    return last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def last_step_class(settings: Settings) -> tuple[str, Any]:
     """The estimator's class; of a Pipeline, its last step's, with the prefix of its parameters."""
-    return _final_step(json.dumps(settings))
+    return _last_step_class(json.dumps(settings))
 
 
 @functools.lru_cache(maxsize=256)
-def _final_step(settings: str) -> tuple[str, Any]:
+def _last_step_class(settings: str) -> tuple[str, Any]:
     prefix, estimator = "", build(json.loads(settings), seed=0)
     while isinstance(estimator, Pipeline):
         name, estimator = estimator.steps[-1]
@@ -97,7 +98,7 @@ def _final_step(settings: str) -> tuple[str, Any]:
 
 def reads_unlabeled_rows(classifier: Settings) -> bool:
     """Whether `fit` takes every row, with the method's answers apart from the observed labels."""
-    return bool(classifier) and "inferred" in parameters_of(final_step(classifier)[1].fit)
+    return bool(classifier) and "inferred" in parameters_of(last_step_class(classifier)[1].fit)
 
 
 def training_codes(labels: Labels, inference: Inference | None) -> Codes:
@@ -113,12 +114,12 @@ def classify(
     if not labels.can_be_learned:
         classifier = CONSTANT
     elif reads_unlabeled_rows(classifier):
-        prefix, last = final_step(classifier)
+        prefix, last = last_step_class(classifier)
+        used = None if inference is None or inference.fell_back else inference
         known = {
             "queried": labels.queried,
-            "inferred": None
-            if inference is None or inference.fell_back
-            else inference.distributions,
+            "inferred": used and used.distributions,
+            "out_of_fold": used and used.out_of_fold,
             "groups": labels.groups,
             "kinds": None if prefix else train.kinds or None,  # earlier steps change the columns
         }
@@ -143,7 +144,7 @@ def _fit(
     if n_classes == 1:  # a vote that overwrites observed labels can leave one class
         estimator = DummyClassifier()
     with_solver(estimator, X.shape[1], n_classes).fit(X, y)
-    last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    last = last_step(estimator)
     # NaN compares as false, so such a model would quietly give every row the first class.
     weights = (getattr(last, name, 0) for name in ("coef_", "intercept_"))
     check_finite(last, *(part for part in weights if not sparse.issparse(part)))

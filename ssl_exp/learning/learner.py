@@ -3,11 +3,9 @@
 import json
 from dataclasses import dataclass, replace
 
-from sklearn.pipeline import Pipeline
-
 from ssl_exp.arrays import Distributions, Mask, Scores
 from ssl_exp.encoding.matrix import Matrix
-from ssl_exp.learning.classify import Fitted, classify, final_step
+from ssl_exp.learning.classify import Fitted, classify, last_step, last_step_class
 from ssl_exp.learning.induction import extended, infer_from_labeled_rows
 from ssl_exp.learning.infer import Inference, infer
 from ssl_exp.learning.labels import Labels
@@ -72,15 +70,14 @@ class Learner:
     def explanation(self, labels: Labels) -> str:
         """What the method and the classifier say that they chose, if they choose."""
         inference = self.infer(labels)
-        classifier = self.fit(labels).estimator if self.classifier else None
-        last = classifier[-1] if isinstance(classifier, Pipeline) else classifier
+        last = last_step(self.fit(labels).estimator) if self.classifier else None
         parts = [inference.explanation if inference else "", getattr(last, "explanation_", "")]
         return " ".join(filter(None, parts))
 
 
 def aimed_at(metric: Settings | str, settings: Settings) -> Settings:
     """An estimator that chooses its own thresholds is given the run's metric, as plain data."""
-    prefix, last = final_step(settings)
+    prefix, last = last_step_class(settings)
     if not getattr(last, "aims_at_metric", False):
         return settings
     return {

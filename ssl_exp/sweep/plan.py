@@ -146,7 +146,10 @@ class Planner:
         recipe = replace(recipe, encoder=encoder)
         if notice:  # the run is one of encoder=words, also in its params and its command
             self.notices[notice] = None
-            overrides = (*(o for o in job.overrides if not o.startswith("encoder")), "encoder=words")
+            overrides = (
+                *(o for o in job.overrides if not o.startswith("encoder")),
+                "encoder=words",
+            )
             job = replace(job, choices=job.choices | {"encoder": "words"}, overrides=overrides)
         for group in ("ssl_method", "classifier"):
             if settings := getattr(recipe, group):
