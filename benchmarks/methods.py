@@ -30,9 +30,9 @@ from ssl_exp.arrays import UNLABELED, Codes, Features
 from ssl_exp.data.bank import load_bank
 from ssl_exp.data.digits import load_digits
 from ssl_exp.geometry.birch import birch_clusters
+from ssl_exp.geometry.points import members_of
 from ssl_exp.io.downloads import data_folder
 from ssl_exp.memo import Memory
-from ssl_exp.methods.cluster_rules.layout import members
 from ssl_exp.methods.cluster_then_label import ClusterThenLabel
 from ssl_exp.methods.coem import CoEM
 from ssl_exp.methods.cotrain import CoTraining
@@ -135,7 +135,7 @@ def _cluster_then_label(case: Case) -> Iterator[Row]:
 
 def _loop_of_fits(case: Case, clusters: Codes, learner: Any) -> Codes:
     labels = case.y.copy()
-    for rows in members(clusters):
+    for rows in members_of(clusters):
         taught, asked = rows[case.y[rows] != UNLABELED], rows[case.y[rows] == UNLABELED]
         classes = np.unique(case.y[taught])
         if len(classes) == 1:

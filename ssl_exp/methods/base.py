@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -22,7 +21,7 @@ NEIGHBORS_OF_A_NEW_ROW = 5
 
 
 class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """Base of the methods: it validates, and a subclass writes `_infer`.
+    """Base of the methods: it validates, and a subclass writes `_infer`, for dense and CSR rows.
 
     Attributes
     ----------
@@ -43,8 +42,6 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
     diagnostics_ : dict
         Figures of the method's own, which a run logs as metrics.
     """
-
-    accepts_sparse: ClassVar[bool] = False
 
     def check_params(self) -> None:
         """Raise an InputError for a setting that is out of range."""
@@ -138,14 +135,9 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         return float(np.average(self.predict(X)[labeled] == truth[labeled], weights=weights))
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
-        if sparse.issparse(X) and not self.accepts_sparse:
-            raise InputError(
-                f"{type(self).__name__} does not take sparse input. Choose a method that does, "
-                "such as l2tsvm, or put TruncatedSVD before it in a scikit-learn pipeline."
-            )
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = self.accepts_sparse
+        tags.input_tags.sparse = True
         return tags

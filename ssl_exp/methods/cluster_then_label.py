@@ -1,10 +1,11 @@
 """Cluster all rows, then label each cluster from the labels inside it."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
@@ -15,12 +16,11 @@ from ssl_exp.geometry.birch import birch_clusters
 from ssl_exp.geometry.graph import graph_coordinates
 from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.methods.cluster_rules.convex import linear_svms, logistic_regressions
-from ssl_exp.methods.cluster_rules.layout import label_counts
+from ssl_exp.methods.cluster_rules.layout import MixedClusters, label_counts
 from ssl_exp.methods.cluster_rules.library import library_rule
 from ssl_exp.methods.cluster_rules.linear import linear_rule
 from ssl_exp.methods.cluster_rules.perceptron import perceptrons
 from ssl_exp.methods.cluster_rules.propagation import propagation_rule
-from ssl_exp.methods.cluster_rules.task import Task
 from ssl_exp.methods.cluster_rules.trees import MAX_DEPTH, tree_rule, worth_growing_together
 from ssl_exp.methods.columns import dense_columns
 from ssl_exp.methods.inner import seeded_clone
@@ -31,6 +31,7 @@ SOLVERS = {"logreg": logistic_regressions, "perceptron": perceptrons, "svm": lin
 RULES = (*VOTES, "labelprop", *SOLVERS, "tree")
 
 
+@dataclass(eq=False, repr=False)
 class ClusterThenLabel(TransductiveClassifier):
     """Cluster with BIRCH, and apply a labeling rule in each cluster on its own.
 
@@ -64,25 +65,13 @@ class ClusterThenLabel(TransductiveClassifier):
         Lower than `n_clusters` if BIRCH finds fewer subclusters.
     """
 
-    accepts_sparse = True
-
-    def __init__(
-        self,
-        rule: Any = "vote",
-        n_clusters: int | None = None,
-        threshold: float | None = None,
-        positive_weight: float | None = None,
-        overwrite_labels: bool = False,
-        k: int = 10,
-        random_state: int | None = None,
-    ) -> None:
-        self.rule = rule
-        self.n_clusters = n_clusters
-        self.threshold = threshold
-        self.positive_weight = positive_weight
-        self.overwrite_labels = overwrite_labels
-        self.k = k
-        self.random_state = random_state
+    rule: Any = "vote"
+    n_clusters: int | None = None
+    threshold: float | None = None
+    positive_weight: float | None = None
+    overwrite_labels: bool = False
+    k: int = 10
+    random_state: int | None = None
 
     def check_params(self) -> None:
         if isinstance(self.rule, str):
@@ -113,27 +102,26 @@ class ClusterThenLabel(TransductiveClassifier):
 
         distributions = self._votes.take(self.clusters_, axis=0)
         if self.rule not in VOTES:
-            task = _task(
-                X, y, self.clusters_, counts, random if self.rule == "perceptron" else None
-            )
-            if len(task.asked):
-                distributions[task.asked] = self._learn(task, random)
+            shuffler = random if self.rule == "perceptron" else None
+            mixed = _mixed_clusters(X, y, self.clusters_, counts, shuffler)
+            if len(mixed.unlabeled):
+                distributions[mixed.unlabeled] = self._learn(mixed, random)
         return distributions
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
         return graph_coordinates(super()._validated(X, reset))
 
-    def _learn(self, task: Task, random: np.random.RandomState) -> Distributions:
+    def _learn(self, mixed: MixedClusters, random: np.random.RandomState) -> Distributions:
         if not isinstance(self.rule, str):
-            return library_rule(task, seeded_clone(self.rule, random))
+            return library_rule(mixed, seeded_clone(self.rule, random))
         if self.rule in SOLVERS:
-            return linear_rule(task, SOLVERS[self.rule])
+            return linear_rule(mixed, SOLVERS[self.rule])
         if self.rule == "labelprop":
-            return propagation_rule(task, self.k)
-        if worth_growing_together(task):
-            return tree_rule(task)
+            return propagation_rule(mixed, self.k)
+        if worth_growing_together(mixed):
+            return tree_rule(mixed)
         tree = DecisionTreeClassifier(max_depth=MAX_DEPTH, class_weight="balanced")
-        return library_rule(task, seeded_clone(tree, random))
+        return library_rule(mixed, seeded_clone(tree, random))
 
     def _decide(self, distributions: Distributions, y: Codes) -> Codes:
         if self.rule not in VOTES:
@@ -161,21 +149,15 @@ class ClusterThenLabel(TransductiveClassifier):
         return np.array([1.0, self.positive_weight])
 
 
-def _task(
-    X: Features,
-    y: Codes,
-    clusters: Rows,
-    counts: NDArray[np.intp],
-    shuffler: np.random.RandomState | None,
-) -> Task:
+def _mixed_clusters(X: Features, y: Codes, clusters: Rows, counts: Rows, rng: Any) -> MixedClusters:
     open_ = (np.count_nonzero(counts, axis=1) > 1) & (counts.sum(axis=1) < np.bincount(clusters))
     rows = np.flatnonzero(open_[clusters])
-    taught, asked = rows[y[rows] != UNLABELED], rows[y[rows] == UNLABELED]
-    if shuffler is not None:
-        shuffler.shuffle(taught)
+    parts = rows[y[rows] != UNLABELED], rows[y[rows] == UNLABELED]
+    if rng is not None:
+        rng.shuffle(parts[0])
     narrow = clusters.astype(np.min_scalar_type(len(counts)))  # NumPy sorts these in linear time.
-    taught, asked = (part[np.argsort(narrow[part], kind="stable")] for part in (taught, asked))
-    return Task(X, y, clusters, counts * open_[:, None], taught, asked)
+    labeled, unlabeled = (part[np.argsort(narrow[part], kind="stable")] for part in parts)
+    return MixedClusters(X, y, clusters, counts * open_[:, None], labeled, unlabeled)
 
 
 def _winners(weights: Distributions, luck: Distributions) -> Codes:

@@ -1,19 +1,19 @@
 """Co-EM (Nigam and Ghani, 2000)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import softmax
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
 from ssl_exp.methods.balance import ClassScores, balancing_offsets
 from ssl_exp.methods.base import TransductiveClassifier
-from ssl_exp.methods.generative.mixture import (
-    MODELS,
-    new_model,
-)
+from ssl_exp.methods.generative.mixture import MODELS, new_model
 from ssl_exp.methods.views import Views, check_views, disagreement, view_columns
 from ssl_exp.settings import check_choice, check_number
 
 
+@dataclass(eq=False, repr=False)
 class CoEM(TransductiveClassifier):
     """Two generative models, each on its own columns, take turns to label all rows for the other.
 
@@ -41,19 +41,10 @@ class CoEM(TransductiveClassifier):
         `view_disagreement` is the share of the unlabeled rows on which the views end apart.
     """
 
-    accepts_sparse = True
-
-    def __init__(
-        self,
-        model: str = "auto",
-        views: Views = None,
-        unlabeled_weight: float = 0.1,
-        rounds: int = 5,
-    ) -> None:
-        self.model = model
-        self.views = views
-        self.unlabeled_weight = unlabeled_weight
-        self.rounds = rounds
+    model: str = "auto"
+    views: Views = None
+    unlabeled_weight: float = 0.1
+    rounds: int = 5
 
     def check_params(self) -> None:
         check_choice("model", self.model, MODELS)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
-from ssl_exp.methods.teaching import TeachingClassifier
+from ssl_exp.methods.selftrain import SelfTraining
 from ssl_exp.methods.views import Views, check_views, disagreement, view_columns
 
 
-class CoTraining(TeachingClassifier):
+class CoTraining(SelfTraining):
     """Two classifiers, each on its own columns, add their surest labels to one training set.
 
     Labels are taken in proportion to the class shares, afresh and more of them in each round;
@@ -16,7 +16,7 @@ class CoTraining(TeachingClassifier):
     Parameters
     ----------
     estimator : classifier, optional
-        Any scikit-learn classifier. By default, logistic regression with C = 3 and balanced classes.
+        Any scikit-learn classifier. By default, logistic regression (C = 3, balanced classes).
     views : two lists of column positions, or of names if X is a DataFrame, optional
         By default the columns are dealt out in turn, the most telling first.
     unlabeled_weight : float, default=0.1
@@ -45,11 +45,8 @@ class CoTraining(TeachingClassifier):
         rounds: int = 4,
         random_state: int | None = None,
     ) -> None:
-        self.estimator = estimator
+        super().__init__(estimator, unlabeled_weight, rounds, random_state)
         self.views = views
-        self.unlabeled_weight = unlabeled_weight
-        self.rounds = rounds
-        self.random_state = random_state
 
     def check_params(self) -> None:
         super().check_params()
@@ -60,6 +57,6 @@ class CoTraining(TeachingClassifier):
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
         self.views_ = view_columns(self.views, X, y, getattr(self, "feature_names_in_", []))
-        distributions, scores = self._teach(X, y)
+        distributions, scores = self._pseudo_label(X, y)
         self.diagnostics_["view_disagreement"] = disagreement(scores, y == UNLABELED)
         return distributions

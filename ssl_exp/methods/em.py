@@ -1,25 +1,22 @@
 """Expectation maximization over a generative model (Nigam, McCallum, Thrun and Mitchell, 2000)."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows
 from ssl_exp.methods.balance import ClassScores, balancing_offsets
 from ssl_exp.methods.base import TransductiveClassifier
-from ssl_exp.methods.generative.gaussian import Gaussians
-from ssl_exp.methods.generative.mixture import (
-    MODELS,
-    default_components,
-    first_components,
-    new_model,
-    normalized,
-)
+from ssl_exp.methods.generative import mixture
 from ssl_exp.settings import check_choice, check_flag, check_number
 
 #: Gaussians are fitted to a sample of this many unlabeled rows, weighted to stand for all.
 MOST_UNLABELED_ROWS = 50_000
 
 
+@dataclass(eq=False, repr=False)
 class ExpectationMaximization(TransductiveClassifier):
     """Fit a model of how each class generates rows, with the missing labels as hidden variables.
 
@@ -57,28 +54,16 @@ class ExpectationMaximization(TransductiveClassifier):
     n_iter_ : int
     """
 
-    accepts_sparse = True
-
-    def __init__(
-        self,
-        model: str = "auto",
-        n_components: int | None = None,
-        unlabeled_weight: float = 0.1,
-        keep_shares: bool = True,
-        max_iter: int = 30,
-        tol: float = 1e-3,
-        random_state: int | None = None,
-    ) -> None:
-        self.model = model
-        self.n_components = n_components
-        self.unlabeled_weight = unlabeled_weight
-        self.keep_shares = keep_shares
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    model: str = "auto"
+    n_components: int | None = None
+    unlabeled_weight: float = 0.1
+    keep_shares: bool = True
+    max_iter: int = 30
+    tol: float = 0.001
+    random_state: int | None = None
 
     def check_params(self) -> None:
-        check_choice("model", self.model, MODELS)
+        check_choice("model", self.model, mixture.MODELS)
         check_number("n_components", self.n_components, whole=True, optional=True, at_least=1)
         check_number("unlabeled_weight", self.unlabeled_weight, at_least=0)
         check_flag("keep_shares", self.keep_shares)
@@ -88,18 +73,18 @@ class ExpectationMaximization(TransductiveClassifier):
     def _infer(self, X: Features, y: Codes) -> Distributions:
         random = check_random_state(self.random_state)
         seed = random.randint(2**31 - 1)
-        self.model_ = model = new_model(self.model, X)
+        self.model_ = model = mixture.new_model(self.model, X)
         rows: Rows | slice = slice(None)
         weight, pool = self.unlabeled_weight, np.flatnonzero(y == UNLABELED)
-        if sampled := isinstance(model, Gaussians) and len(pool) > MOST_UNLABELED_ROWS:
+        if sampled := isinstance(model, mixture.Gaussians) and len(pool) > MOST_UNLABELED_ROWS:
             rows = np.delete(np.arange(len(y)), random.permutation(pool)[MOST_UNLABELED_ROWS:])
             weight *= len(pool) / MOST_UNLABELED_ROWS
         prepared, y = model.prepare(X[rows]), y[rows]
         unlabeled = y == UNLABELED
-        counts = default_components(y, self.class_shares_)
+        counts = mixture.default_components(y, self.class_shares_)
         if self.n_components is not None:
             counts[:] = self.n_components
-        owners, responsibilities = first_components(model, prepared, y, counts, seed)
+        owners, responsibilities = mixture.first_components(model, prepared, y, counts, seed)
         ruled_out = np.where(unlabeled | (y == owners[:, None]), 0.0, -np.inf)
         row_weights = np.where(unlabeled, weight, 1.0)
         history: list[float] = []
@@ -109,7 +94,7 @@ class ExpectationMaximization(TransductiveClassifier):
             within_class = sizes / np.bincount(owners, sizes)[owners]
             self.weights_ = within_class * self.class_shares_[owners]
             joint = self._log_joint(prepared)
-            responsibilities, likelihoods = normalized(joint + ruled_out)
+            responsibilities, likelihoods = mixture.softmax_and_sum(joint + ruled_out)
             responsibilities *= row_weights
             prior = model.log_prior() + np.log(within_class).sum()
             history.append(float(row_weights @ likelihoods + prior))
@@ -123,15 +108,15 @@ class ExpectationMaximization(TransductiveClassifier):
         self.offsets_ = np.zeros((len(scores), 1))
         if self.keep_shares:
             self.offsets_ = balancing_offsets(scores, self.class_shares_)
-        return normalized(scores + self.offsets_)[0].T
+        return softmax(scores + self.offsets_, axis=0).T
 
     def _extend(self, X: Features) -> Distributions:
         scores = self._by_class(self._log_joint(self.model_.prepare(X)))
-        return normalized(scores + self.offsets_)[0].T
+        return softmax(scores + self.offsets_, axis=0).T
 
     def _log_joint(self, prepared: Features) -> ClassScores:
         return self.model_.log_densities(prepared) + np.log(self.weights_)[:, None]
 
     def _by_class(self, joint: ClassScores) -> ClassScores:
-        codes = range(len(self.classes_))
-        return np.array([normalized(joint[self.component_classes_ == code])[1] for code in codes])
+        parts = (joint[self.component_classes_ == code] for code in range(len(self.classes_)))
+        return np.array([mixture.softmax_and_sum(part)[1] for part in parts])

@@ -1,6 +1,7 @@
 """What the methods on a neighbor graph have in common."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
@@ -10,13 +11,11 @@ from ssl_exp.methods.base import TransductiveClassifier
 from ssl_exp.settings import check_number
 
 
+@dataclass(eq=False, repr=False)
 class GraphClassifier(TransductiveClassifier):
     """Base of the graph methods: it builds the graph, and a subclass writes `_infer_on_graph`."""
 
-    accepts_sparse = True
-
-    def __init__(self, k: int = 10) -> None:
-        self.k = k
+    k: int = 10
 
     def check_params(self) -> None:
         check_number("k", self.k, whole=True, at_least=1)

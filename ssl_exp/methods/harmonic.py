@@ -1,5 +1,7 @@
 """Gaussian fields and harmonic functions (Zhu, Ghahramani and Lafferty, 2003)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
@@ -11,6 +13,7 @@ from ssl_exp.methods.labels import unlabeled_shares
 from ssl_exp.settings import check_choice, check_flag
 
 
+@dataclass(eq=False, repr=False)
 class HarmonicFunction(GraphClassifier):
     """Make each unlabeled row's class probabilities the weighted mean of its neighbors'.
 
@@ -27,10 +30,8 @@ class HarmonicFunction(GraphClassifier):
         those rows first.
     """
 
-    def __init__(self, k: int = 10, class_mass: bool = True, unreached: str = "abstain") -> None:
-        self.k = k
-        self.class_mass = class_mass
-        self.unreached = unreached
+    class_mass: bool = True
+    unreached: str = "abstain"
 
     def check_params(self) -> None:
         super().check_params()

@@ -1,6 +1,7 @@
 """The linear transductive SVM of Sindhwani and Keerthi (2006)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from ssl_exp.methods.svm.newton import with_bias
 from ssl_exp.settings import check_number
 
 
+@dataclass(eq=False, repr=False)
 class L2TSVM(TransductiveClassifier):
     """A linear SVM whose boundary avoids the unlabeled rows and keeps the class shares.
 
@@ -49,17 +51,9 @@ class L2TSVM(TransductiveClassifier):
         The top-scoring share of the unlabeled rows is positive, whereas `predict` takes the sign.
     """
 
-    accepts_sparse = True
-
-    def __init__(
-        self,
-        lam: float | None = None,
-        lam_unlabeled: float = 1.0,
-        positive_fraction: float | Sequence[float] | None = None,
-    ) -> None:
-        self.lam = lam
-        self.lam_unlabeled = lam_unlabeled
-        self.positive_fraction = positive_fraction
+    lam: float | None = None
+    lam_unlabeled: float = 1.0
+    positive_fraction: float | Sequence[float] | None = None
 
     def check_params(self) -> None:
         check_number("lam", self.lam, optional=True, above=0)

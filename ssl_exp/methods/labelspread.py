@@ -1,5 +1,7 @@
 """Learning with local and global consistency (Zhou, Bousquet, Lal, Weston and Schölkopf, 2004)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions
@@ -13,6 +15,7 @@ TOLERANCE = 1e-9
 TRUSTED = 1e-4
 
 
+@dataclass(eq=False, repr=False)
 class LabelSpreading(GraphClassifier):
     """Let each label fade along a neighbor graph: the scores are `inv(I - alpha S) Y`.
 
@@ -27,9 +30,7 @@ class LabelSpreading(GraphClassifier):
         Between 0 and 1: the share of a score that survives each edge.
     """
 
-    def __init__(self, k: int = 10, alpha: float = 0.9) -> None:
-        self.k = k
-        self.alpha = alpha
+    alpha: float = 0.9
 
     def check_params(self) -> None:
         super().check_params()

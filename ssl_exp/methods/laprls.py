@@ -58,7 +58,6 @@ class LapRLS(GraphClassifier):
     gamma_ : float
     """
 
-    k: int = 10
     ridge: float = 0.01
     smoothness: float = 0.1
     gamma: float | None = None

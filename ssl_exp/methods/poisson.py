@@ -1,15 +1,19 @@
 """Poisson learning (Calder, Cook, Thorpe and Slepčev, 2020)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import softmax
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Rows
+from ssl_exp.arrays import UNLABELED, Codes, Distributions
 from ssl_exp.geometry.graph import Graph, components, degrees, rescaled
+from ssl_exp.geometry.points import members_of
 from ssl_exp.geometry.propagation import labels_in_reach, one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
 from ssl_exp.settings import check_flag, check_number
 
 
+@dataclass(eq=False, repr=False)
 class PoissonLearning(GraphClassifier):
     """Treat labels as sources and sinks on a neighbor graph; made for very few labels.
 
@@ -29,10 +33,8 @@ class PoissonLearning(GraphClassifier):
         a whole group of rows through a single weak edge.
     """
 
-    def __init__(self, k: int = 10, match_shares: bool = True, decay: float = 0.003) -> None:
-        self.k = k
-        self.match_shares = match_shares
-        self.decay = decay
+    match_shares: bool = True
+    decay: float = 0.003
 
     def check_params(self) -> None:
         super().check_params()
@@ -51,7 +53,10 @@ class PoissonLearning(GraphClassifier):
         logits = 2 * potentials / size[component, None]
         if self.match_shares:
             without_queries = counts * self.class_shares_ / np.bincount(y[y != UNLABELED])
-            logits -= _upper_quantiles(logits, component, _shares(without_queries))
+            for part in members_of(component):
+                above = np.rint(_shares(without_queries[part[:1]]) * len(part)).astype(np.intp)
+                cuts = len(part) - np.clip(above, 1, len(part) - 1) - np.array([[1], [0]])
+                logits[part] -= np.take_along_axis(np.sort(logits[part], 0), cuts, 0).mean(axis=0)
         weights[rows] = softmax(np.where(counts > 0, logits, -np.inf), axis=1)
         return weights
 
@@ -69,16 +74,3 @@ def _potentials(graph: Graph, y: Codes, shares: Distributions, decay: float) -> 
         rescaled(graph, np.sqrt(1 - decay) * scale[:, 0]), scale * sources[:, 1:], 1e-4
     )
     return np.column_stack([-rest.sum(axis=1), rest])
-
-
-def _upper_quantiles(
-    values: Distributions, component: Rows, shares: Distributions
-) -> Distributions:
-    """For each row and class, the level that `shares` of its component's values lie above."""
-    order = np.column_stack([np.lexsort((column, component)) for column in values.T])
-    ascending = np.take_along_axis(values, order, axis=0)
-    sizes = np.bincount(component)
-    size, end = sizes[component, None], np.cumsum(sizes)[component, None]
-    lowest_above = end - np.clip(np.rint(shares * size).astype(np.intp), 1, size - 1)
-    classes = np.arange(values.shape[1])
-    return (ascending[lowest_above - 1, classes] + ascending[lowest_above, classes]) / 2

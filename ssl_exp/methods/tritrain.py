@@ -39,8 +39,6 @@ class TriTraining(TransductiveClassifier):
         `n_refits` counts the fits after the first three.
     """
 
-    accepts_sparse = True
-
     estimator: Any = None
     random_state: int | None = None
 

@@ -5,19 +5,18 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from ssl_exp.arrays import UNLABELED, Codes, Features, Mask, Rows
 from ssl_exp.errors import InputError, did_you_mean
 from ssl_exp.methods.balance import ClassScores
+from ssl_exp.methods.columns import variances
 
 Views: TypeAlias = Sequence[Sequence[int | str]] | None
 
 
 def check_views(views: Any) -> None:
-    if views is None:
-        return
-    if not (_is_list(views) and len(views) == 2 and all(_is_list(v) and len(v) for v in views)):
+    is_pair = _is_list(views) and len(views) == 2 and all(_is_list(v) and len(v) for v in views)
+    if views is not None and not is_pair:
         raise InputError(
             f"views must be two lists of columns, such as [[age, job], [balance]], not {views!r}."
         )
@@ -65,11 +64,8 @@ def _dealt(X: Features, y: Codes) -> list[Rows]:
     """Deal the columns out in turn, most telling first, so that either view can learn alone."""
     counts = np.bincount(y[y != UNLABELED])
     means = ((y == np.arange(len(counts))[:, None]) / counts[:, None]) @ X
-    uniform = np.full(len(y), 1 / len(y))
-    variances = uniform @ X.power(2) - (uniform @ X) ** 2 if sparse.issparse(X) else X.var(axis=0)
-    telling = np.divide(
-        means.var(axis=0), variances, out=np.full(len(variances), -1.0), where=variances > 1e-24
-    )
+    spread = variances(X)
+    telling = np.divide(means.var(axis=0), spread, out=-np.ones(len(spread)), where=spread > 1e-24)
     order = np.argsort(-telling, kind="stable")
     to_first = np.isin(np.arange(len(order)) % 4, [0, 3])
     return [np.sort(order[to_first]), np.sort(order[~to_first])]

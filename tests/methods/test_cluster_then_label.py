@@ -9,10 +9,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ssl_exp import ClusterThenLabel, LabelPropagation
 from ssl_exp.errors import InputError
-from ssl_exp.methods.cluster_rules.layout import label_counts
+from ssl_exp.methods.cluster_rules.layout import MixedClusters, label_counts
 from ssl_exp.methods.cluster_rules.linear import Problems
 from ssl_exp.methods.cluster_rules.perceptron import EPOCHS, perceptrons
-from ssl_exp.methods.cluster_rules.task import Task
 from ssl_exp.methods.cluster_rules.trees import tree_rule
 
 
@@ -84,7 +83,7 @@ def test_trees_equal_scikit_learns(n_classes, depth):
     )
     y = np.where(random.random(len(X)) < 0.8, truth, -1)
     taught, asked = np.flatnonzero(y != -1), np.flatnonzero(y == -1)
-    task = Task(X, y, clusters, label_counts(clusters, y, n_classes, 3), taught, asked)
+    task = MixedClusters(X, y, clusters, label_counts(clusters, y, n_classes, 3), taught, asked)
     found = tree_rule(task, depth)
     for cluster in range(3):
         rows, here = taught[clusters[taught] == cluster], clusters[asked] == cluster

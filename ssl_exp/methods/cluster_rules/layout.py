@@ -10,6 +10,24 @@ from ssl_exp.geometry.points import ranks_within
 from ssl_exp.memo import shared
 
 
+class MixedClusters(NamedTuple):
+    """What a rule is given: the clusters whose labels disagree and that have rows to label.
+
+    A rule returns class weights of shape (len(unlabeled), n_classes).
+    """
+
+    X: Features
+    y: Codes
+    #: (n_rows,): each row's cluster.
+    clusters: Rows
+    #: (n_clusters, n_classes): the labels among `labeled`.
+    counts: NDArray[np.intp]
+    #: The labeled rows of those clusters, cluster by cluster.
+    labeled: Rows
+    #: Their unlabeled rows, cluster by cluster.
+    unlabeled: Rows
+
+
 class Layout(NamedTuple):
     """A column that is constant in a cluster tells its rows nothing, so it is packed away."""
 
@@ -43,11 +61,6 @@ def label_counts(clusters: Rows, y: Codes, n_classes: int, n_clusters: int) -> N
     labeled = y != UNLABELED
     cells = clusters[labeled] * n_classes + y[labeled]
     return np.bincount(cells, minlength=n_clusters * n_classes).reshape(-1, n_classes)
-
-
-def members(clusters: Rows) -> list[Rows]:
-    """The rows of each cluster."""
-    return np.split(np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))[:-1])
 
 
 def ranges(starts: Rows, sizes: Rows) -> Rows:

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import log_expit, softmax
 
 from ssl_exp.arrays import Distributions, Features, Rows, Scores
-from ssl_exp.methods.cluster_rules.layout import cluster_layout, ranges
-from ssl_exp.methods.cluster_rules.task import Task
+from ssl_exp.methods.cluster_rules.layout import MixedClusters, cluster_layout, ranges
 
 
 class Problems(NamedTuple):
@@ -29,10 +28,12 @@ class Problems(NamedTuple):
         return np.cumsum(self.sizes) - self.sizes
 
 
-def linear_rule(task: Task, solve: Callable[[Problems], NDArray[np.float64]]) -> Distributions:
+def linear_rule(
+    mixed: MixedClusters, solve: Callable[[Problems], NDArray[np.float64]]
+) -> Distributions:
     """`solve` returns weights of shape (n_problems, n_columns)."""
-    layout = cluster_layout(task.X, task.clusters)
-    present = task.counts > 0
+    layout = cluster_layout(mixed.X, mixed.clusters)
+    present = mixed.counts > 0
     # With two classes in a cluster, the first one's model is the second one's, negated.
     pairs = np.flatnonzero(present.sum(axis=1) == 2)
     mirrored = present[pairs].argmax(axis=1)
@@ -42,20 +43,20 @@ def linear_rule(task: Task, solve: Callable[[Problems], NDArray[np.float64]]) ->
     widths = 1 + layout.widths[cluster]
 
     def gathered(rows: Rows) -> tuple[Features, Rows, Rows]:
-        counts = np.bincount(task.clusters[rows], minlength=len(present))
+        counts = np.bincount(mixed.clusters[rows], minlength=len(present))
         positions = ranges((np.cumsum(counts) - counts)[cluster], counts[cluster])
         values = np.empty((len(positions), widths.max()))
         values[:, 0] = layout.bias[cluster].repeat(counts[cluster])
         values[:, 1:] = layout.values[rows[positions], : widths.max() - 1]
         return values, positions, counts[cluster]
 
-    values, positions, sizes = gathered(task.taught)
-    signs = np.where(task.y[task.taught[positions]] == code.repeat(sizes), 1.0, -1.0)
-    weights = solve(Problems(values, signs, sizes, task.counts[cluster, code], widths))
+    values, positions, sizes = gathered(mixed.labeled)
+    signs = np.where(mixed.y[mixed.labeled[positions]] == code.repeat(sizes), 1.0, -1.0)
+    weights = solve(Problems(values, signs, sizes, mixed.counts[cluster, code], widths))
 
-    values, positions, sizes = gathered(task.asked)
+    values, positions, sizes = gathered(mixed.unlabeled)
     margins = np.einsum("nd,nd->n", values, weights.repeat(sizes, axis=0))
-    scores = np.full((present.shape[1], len(task.asked)), -np.inf)
+    scores = np.full((present.shape[1], len(mixed.unlabeled)), -np.inf)
     scores[code.repeat(sizes), positions] = margins
     mirror = np.full(len(present), -1)
     mirror[pairs] = mirrored

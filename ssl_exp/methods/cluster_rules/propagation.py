@@ -7,25 +7,25 @@ from ssl_exp.arrays import UNLABELED, Distributions, Features, Rows
 from ssl_exp.geometry.exact_search import Neighbors
 from ssl_exp.geometry.graph import Graph, weighted_graph
 from ssl_exp.geometry.neighbors import nearest_neighbors
+from ssl_exp.geometry.points import members_of
 from ssl_exp.geometry.propagation import harmonic_solution
 from ssl_exp.memo import shared
-from ssl_exp.methods.cluster_rules.layout import members
-from ssl_exp.methods.cluster_rules.task import Task
+from ssl_exp.methods.cluster_rules.layout import MixedClusters
 
 #: Up to this many rows, measuring all distances costs less than setting up a search.
 SMALL_CLUSTER = 400
 
 
-def propagation_rule(task: Task, k: int) -> Distributions:
-    y = np.full(len(task.y), UNLABELED)
-    y[task.taught] = task.y[task.taught]
-    graph = _graph_within_clusters(task.X, task.clusters, k)
-    return harmonic_solution(graph, y, task.counts.shape[1])[task.asked]
+def propagation_rule(mixed: MixedClusters, k: int) -> Distributions:
+    y = np.full(len(mixed.y), UNLABELED)
+    y[mixed.labeled] = mixed.y[mixed.labeled]
+    graph = _graph_within_clusters(mixed.X, mixed.clusters, k)
+    return harmonic_solution(graph, y, mixed.counts.shape[1])[mixed.unlabeled]
 
 
 @shared
 def _graph_within_clusters(X: Features, clusters: Rows, k: int) -> Graph:
-    groups = members(clusters)
+    groups = members_of(clusters)
     k = min(k, max(map(len, groups)) - 1)
     distances, indices = np.full((len(X), k), np.inf), np.zeros((len(X), k), np.intp)
     for rows in groups:

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import Distributions, Rows, Scores
-from ssl_exp.methods.cluster_rules.layout import Layout, cluster_layout, label_counts
-from ssl_exp.methods.cluster_rules.task import Task
+from ssl_exp.methods.cluster_rules.layout import Layout, MixedClusters, cluster_layout, label_counts
 
 MAX_DEPTH = 6
 MAX_TALLIES_PER_TREE = 8_000
@@ -26,20 +25,20 @@ class Bins(NamedTuple):
         return Bins(self.nodes[chosen], self.columns[chosen], self.values[chosen])
 
 
-def worth_growing_together(task: Task) -> bool:
+def worth_growing_together(mixed: MixedClusters) -> bool:
     """Large trees are faster one by one, and together would take too much memory."""
-    n_trees, n_classes = np.count_nonzero(task.counts.any(axis=1)), task.counts.shape[1]
-    widths = cluster_layout(task.X, task.clusters).widths
-    return n_classes * (task.counts.sum(axis=1) @ widths) <= MAX_TALLIES_PER_TREE * n_trees
+    n_trees, n_classes = np.count_nonzero(mixed.counts.any(axis=1)), mixed.counts.shape[1]
+    widths = cluster_layout(mixed.X, mixed.clusters).widths
+    return n_classes * (mixed.counts.sum(axis=1) @ widths) <= MAX_TALLIES_PER_TREE * n_trees
 
 
-def _root_bins(layout: Layout, taught: Rows) -> tuple[Bins, Rows, Rows]:
-    """The bins of the clusters, and the row (a position in `taught`) and bin of every cell."""
-    clusters, parts, n_bins = layout.clusters[taught], [], 0
+def _root_bins(layout: Layout, labeled: Rows) -> tuple[Bins, Rows, Rows]:
+    """The bins of the clusters, and the row (a position in `labeled`) and bin of every cell."""
+    clusters, parts, n_bins = layout.clusters[labeled], [], 0
     widths = layout.widths[clusters]
     for column in range(max(widths.max(), 1)):
         rows = np.flatnonzero(widths > column)
-        distinct, ranks = np.unique(layout.values[taught[rows], column], return_inverse=True)
+        distinct, ranks = np.unique(layout.values[labeled[rows], column], return_inverse=True)
         keys, bins = np.unique(clusters[rows] * len(distinct) + ranks, return_inverse=True)
         nodes, ranks = np.divmod(keys, max(len(distinct), 1))
         parts.append((nodes, np.full(len(keys), column), distinct[ranks], rows, n_bins + bins))
@@ -48,23 +47,23 @@ def _root_bins(layout: Layout, taught: Rows) -> tuple[Bins, Rows, Rows]:
     return Bins(nodes, columns, values), cell_rows, cell_bins
 
 
-def tree_rule(task: Task, max_depth: int = MAX_DEPTH) -> Distributions:
-    layout = cluster_layout(task.X, task.clusters)
-    bins, cell_rows, cell_bins = _root_bins(layout, task.taught)
-    n_classes = task.counts.shape[1]
-    class_weights = 1 / np.maximum(task.counts, 1)
-    distributions = np.empty((len(task.asked), n_classes))
+def tree_rule(mixed: MixedClusters, max_depth: int = MAX_DEPTH) -> Distributions:
+    layout = cluster_layout(mixed.X, mixed.clusters)
+    bins, cell_rows, cell_bins = _root_bins(layout, mixed.labeled)
+    n_classes = mixed.counts.shape[1]
+    class_weights = 1 / np.maximum(mixed.counts, 1)
+    distributions = np.empty((len(mixed.unlabeled), n_classes))
 
-    # The taught rows come first; `nodes` is the node of each, and -1 once that is a leaf.
-    rows, n_taught = np.concatenate([task.taught, task.asked]), len(task.taught)
-    nodes, y = task.clusters[rows], task.y[task.taught]
+    # The labeled rows come first; `nodes` is the node of each, and -1 once that is a leaf.
+    rows, n_labeled = np.concatenate([mixed.labeled, mixed.unlabeled]), len(mixed.labeled)
+    nodes, y = mixed.clusters[rows], mixed.y[mixed.labeled]
     going = np.arange(len(rows))
     for depth in range(max_depth + 1):
-        taught, asked = np.split(going, [going.searchsorted(n_taught)])
-        counts = label_counts(nodes[taught], y[taught], n_classes, len(class_weights))
-        distributions[asked - n_taught] = (counts * class_weights).take(nodes[asked], axis=0)
+        labeled, unlabeled = np.split(going, [going.searchsorted(n_labeled)])
+        counts = label_counts(nodes[labeled], y[labeled], n_classes, len(class_weights))
+        distributions[unlabeled - n_labeled] = (counts * class_weights)[nodes[unlabeled]]
         worth_splitting = np.count_nonzero(counts, axis=1) > 1
-        worth_splitting &= np.bincount(nodes[asked], minlength=len(counts)) > 0
+        worth_splitting &= np.bincount(nodes[unlabeled], minlength=len(counts)) > 0
         if depth == max_depth or not worth_splitting.any():
             break
 

@@ -49,7 +49,7 @@ def first_components(
     return np.array(classes), (components == np.arange(len(classes))[:, None]).astype(np.float64)
 
 
-def normalized(logs: NDArray[np.float64]) -> tuple[NDArray[np.float64], Scores]:
+def softmax_and_sum(logs: NDArray[np.float64]) -> tuple[NDArray[np.float64], Scores]:
     """Softmax and log-sum-exp over the first axis, in one pass."""
     peaks = logs.max(axis=0)
     shares = np.exp(logs - peaks)

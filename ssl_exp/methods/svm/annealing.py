@@ -3,7 +3,7 @@
 import numpy as np
 
 from ssl_exp.arrays import Features, Mask, Scores
-from ssl_exp.methods.svm.newton import newton_for
+from ssl_exp.methods.svm.newton import MAX_GRAM_COLUMNS, ConjugateNewton, GramNewton
 
 FIRST_WEIGHT = 1e-5
 WEIGHT_GROWTH = 1.5
@@ -31,7 +31,8 @@ class Annealing:
 
     def __init__(self, X: Features, positive: Mask, n_positive: int, lam: float) -> None:
         self.X, self.n_labeled, self.n_positive, self.lam = X, len(positive), n_positive, lam
-        self.newton = newton_for(X, self.n_labeled, lam)
+        solver = GramNewton if X.shape[1] <= MAX_GRAM_COLUMNS else ConjugateNewton
+        self.newton = solver(X, self.n_labeled, lam)
         self.weights = np.zeros(X.shape[1])
         self.scores = np.zeros(X.shape[0])
         self.signs = np.zeros(X.shape[0], np.int8)

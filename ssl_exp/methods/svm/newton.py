@@ -8,6 +8,7 @@ for the unlabeled. A row's `pull` is its sign while it is inside the margin, and
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from ssl_exp.arrays import Features, Scores
 
@@ -71,21 +72,9 @@ class ConjugateNewton:
         transposed = block.T
         cost = np.where(inside < self.n_labeled, costs[0], costs[1])
         residual = transposed @ (cost * (pulls[inside] - scores[inside])) - self.lam * weights
-        step, search = np.zeros_like(weights), residual.copy()
-        size = residual @ residual
-        small = CG_TOLERANCE**2 * size
-        for _ in range(MAX_CG_STEPS):
-            if size <= small:
-                break
-            curved = transposed @ (cost * (block @ search)) + self.lam * search
-            length = size / (search @ curved)
-            step += length * search
-            residual -= length * curved
-            previous, size = size, residual @ residual
-            search = residual + size / previous * search
-        return step
 
+        def curved(search: Scores) -> Scores:
+            return transposed @ (cost * (block @ search)) + self.lam * search
 
-def newton_for(X: Features, n_labeled: int, lam: float) -> GramNewton | ConjugateNewton:
-    solver = GramNewton if X.shape[1] <= MAX_GRAM_COLUMNS else ConjugateNewton
-    return solver(X, n_labeled, lam)
+        hessian = LinearOperator((len(weights),) * 2, curved, dtype=np.float64)
+        return cg(hessian, residual, rtol=CG_TOLERANCE, maxiter=MAX_CG_STEPS)[0]
