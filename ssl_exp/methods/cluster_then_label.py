@@ -63,6 +63,12 @@ class ClusterThenLabel(TransductiveClassifier):
     clusters_ : ndarray of shape (n_rows,)
     n_clusters_ : int
         Lower than `n_clusters` if BIRCH finds fewer subclusters.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> ClusterThenLabel("vote", n_clusters=2).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     rule: Any = "vote"

@@ -39,6 +39,12 @@ class CoEM(TransductiveClassifier):
         The shift of the summed log probabilities that gives each class its share.
     diagnostics_ : dict
         `view_disagreement` is the share of the unlabeled rows on which the views end apart.
+
+    Examples
+    --------
+    >>> X, y = [[0, 1], [1, 0], [2, 2], [7, 7], [8, 9], [9, 8]], [0, -1, -1, -1, -1, 1]
+    >>> CoEM(views=[[0], [1]]).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     model: str = "auto"

@@ -52,6 +52,12 @@ class ExpectationMaximization(TransductiveClassifier):
     objective_history_ : ndarray of shape (n_iter_,)
         It never falls. The first value is that of the model from the labels alone.
     n_iter_ : int
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> ExpectationMaximization().fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     model: str = "auto"

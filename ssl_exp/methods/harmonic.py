@@ -28,6 +28,12 @@ class HarmonicFunction(GraphClassifier):
         What becomes of rows that no label reaches. "positive" gives them the second of two
         classes, without evidence; it is there to replicate published results. Queries still take
         those rows first.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> HarmonicFunction(k=3).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     class_mass: bool = True

@@ -49,6 +49,12 @@ class L2TSVM(TransductiveClassifier):
         The value reached; with many classes, the sum over them.
     transduction_ : ndarray of shape (n_rows,)
         The top-scoring share of the unlabeled rows is positive, whereas `predict` takes the sign.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> L2TSVM().fit(X, y).predict([[3], [6]])
+    array([0, 1])
     """
 
     lam: float | None = None

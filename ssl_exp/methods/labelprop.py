@@ -16,6 +16,12 @@ class LabelPropagation(GraphClassifier):
     ----------
     k : int, default=10
         The number of neighbors that each row is joined to.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> LabelPropagation(k=3).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:

@@ -28,6 +28,12 @@ class LabelSpreading(GraphClassifier):
         The number of neighbors that each row is joined to.
     alpha : float, default=0.9
         Between 0 and 1: the share of a score that survives each edge.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> LabelSpreading(k=3).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     alpha: float = 0.9

@@ -56,6 +56,12 @@ class LapRLS(GraphClassifier):
     dual_coef_ : ndarray of shape (n_centers, n_classes)
     intercept_ : ndarray of shape (n_classes,)
     gamma_ : float
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> LapRLS(k=3).fit(X, y).predict([[3], [6]])
+    array([0, 1])
     """
 
     ridge: float = 0.01

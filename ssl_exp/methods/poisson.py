@@ -31,6 +31,12 @@ class PoissonLearning(GraphClassifier):
     decay : float, default=0.003
         The share of a potential that is lost at each edge. At 0, as in the paper, a label pulls on
         a whole group of rows through a single weak edge.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> PoissonLearning(k=3).fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     match_shares: bool = True

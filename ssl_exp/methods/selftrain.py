@@ -47,6 +47,12 @@ class SelfTraining(TransductiveClassifier):
         Its classes are positions in `classes_`.
     offsets_ : ndarray of shape (n_classes, 1)
         The shift of its log probabilities.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> SelfTraining().fit(X, y).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     estimator: Any = None

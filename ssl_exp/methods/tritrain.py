@@ -37,6 +37,12 @@ class TriTraining(TransductiveClassifier):
         Their classes are positions in `classes_`.
     diagnostics_ : dict
         `n_refits` counts the fits after the first three.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1]
+    >>> TriTraining(random_state=0).fit(X, y).predict([[0], [9]])
+    array([0, 1])
     """
 
     estimator: Any = None
