@@ -1,6 +1,7 @@
 """From a run's outcome to what is stored of it."""
 
 import json
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import yaml
 from cachetools import LRUCache, cached
 
 from ssl_exp import __version__
+from ssl_exp.config.request import Job
+from ssl_exp.data.table import Table
 from ssl_exp.settings import Settings
 from ssl_exp.sweep.code import package_hash
 from ssl_exp.sweep.params import repeating_overrides, run_name
@@ -15,27 +18,36 @@ from ssl_exp.sweep.plan import Run
 from ssl_exp.sweep.worker import Outcome
 from ssl_exp.tracking import record as tags
 from ssl_exp.tracking.location import without_password
-from ssl_exp.tracking.record import Record
+from ssl_exp.tracking.record import Dataset, Record
 from ssl_exp.tuning.study import Search
 
 
-def record_of(run: Run, outcome: Outcome) -> Record:
-    record = Record(
-        run_name(run.params),
-        params=dict(run.params),
-        metrics=outcome.metrics,
-        series=outcome.series,
-        files={"config.yaml": config_yaml(run.job.config)},
+def new_record(kind: str, name: str, job: Job, table: Table, params: Settings) -> Record:
+    """What every run holds: where it came from, and what it takes to repeat it."""
+    path = job.config["dataset"].get("path")
+    path = None if path is None else str(path)
+    data_name = PureWindowsPath(path).name if path else str(params["dataset"])  # with either slash
+    return Record(
+        name,
+        params=dict(params),
+        files={"config.yaml": config_yaml(job.config)},
+        dataset=Dataset(data_name, table.key, path),
         tags={
-            tags.KIND: "run",
-            tags.IDENTITY: run.identity,
-            tags.DATA_HASH: run.table.key,
-            tags.CODE_HASH: run.code,
+            tags.KIND: kind,
+            tags.DATA_HASH: table.key,
             tags.PACKAGE_HASH: package_hash(),
             tags.VERSION: __version__,
-            tags.OVERRIDES: json.dumps(repeating_overrides(run.job)),
+            tags.OVERRIDES: json.dumps(repeating_overrides(job)),
+            tags.SOURCE: f"ssl-exp task={job.config['task']}",
         },
     )
+
+
+def record_of(run: Run, outcome: Outcome) -> Record:
+    record = new_record("run", run_name(run.params), run.job, run.table, run.params)
+    record.metrics, record.series = outcome.metrics, outcome.series
+    record.tags |= {tags.IDENTITY: run.identity, tags.CODE_HASH: run.code}
+    record.tags |= getattr(outcome, "tags", {})
     if outcome.error is not None:
         record.status, record.tags[tags.ERROR] = "FAILED", outcome.error
     if outcome.traceback:
@@ -45,17 +57,21 @@ def record_of(run: Run, outcome: Outcome) -> Record:
     if outcome.silhouette:
         record.tags[tags.SILHOUETTE] = "silhouette.json"
         record.files["silhouette.json"] = json.dumps(outcome.silhouette).encode()
+    if outcome.result is not None:
+        from ssl_exp.sweep.details import add_model_and_plot
+
+        add_model_and_plot(record, run, outcome.result)
     add_searches(record, outcome.searches)
     return record
 
 
 def config_yaml(config: Settings) -> bytes:
-    return without_password("".join(_section_yaml(*item) for item in config.items())).encode()
+    return "".join(_section_yaml(*item) for item in config.items()).encode()
 
 
 @cached(LRUCache(1024), key=lambda name, section: (name, repr(section)))
 def _section_yaml(name: str, section: Any) -> str:
-    return yaml.safe_dump({name: section}, sort_keys=False, allow_unicode=True)
+    return without_password(yaml.safe_dump({name: section}, sort_keys=False, allow_unicode=True))
 
 
 def add_searches(record: Record, searches: list[Search]) -> None:

@@ -1,25 +1,41 @@
 """task=ui: MLflow's UI on the runs."""
 
 from contextlib import suppress
+from typing import Any
 
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
 from ssl_exp.settings import whole_number
-from ssl_exp.tracking.location import without_password
-from ssl_exp.tracking.store import open_store
-from ssl_exp.tracking.ui import HOST, free_port, runs_link, serve
+from ssl_exp.tracking.location import locate_store
+from ssl_exp.tracking.runs_view import latest_experiment, save_view
+from ssl_exp.tracking.store import DeletedExperiment, NoSuchExperiment, Store, open_store
+from ssl_exp.tracking.ui import HOST, free_port, serve
+
+DEFAULT_EXPERIMENT = "ssl_exp"
 
 
 def main(request: Request) -> None:
     config = request.single()
-    store = open_store(config["tracking"], create=False)
+    store = _open(config["tracking"])
+    page = save_view(store)
     if store.location.uri.startswith("http"):
-        print(f"The runs are at {runs_link(without_password(store.location.uri), store)}")
+        print(f"The runs are at {store.location.without_login.rstrip('/')}{page}")
         return
     port = free_port(None if config["port"] is None else whole_number("port", config["port"], 1))
     print(f"Starting the MLflow UI on {store.location}", flush=True)
-    with suppress(KeyboardInterrupt), serve(store, port) as server:
-        print(f"The runs are at {runs_link(f'http://{HOST}:{port}', store)}", flush=True)
+    with suppress(KeyboardInterrupt), serve(store.location, port) as server:
+        print(f"The runs are at http://{HOST}:{port}{page}", flush=True)
         print("Ctrl-C stops it.", flush=True)
         if server.wait():
             raise InputError("The MLflow UI stopped; its own message is above.")
+
+
+def _open(tracking: dict[str, Any]) -> Store:
+    try:
+        return open_store(tracking, create=False)
+    except (NoSuchExperiment, DeletedExperiment):
+        is_default = tracking["experiment"] == DEFAULT_EXPERIMENT
+        if not is_default or (latest := latest_experiment(locate_store(tracking))) is None:
+            raise
+    print(f"Showing the latest experiment, {latest!r}. tracking.experiment=<name> chooses another.")
+    return open_store(tracking | {"experiment": latest}, create=False)

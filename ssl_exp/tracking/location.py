@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlparse
 
 from ssl_exp.errors import InputError
 
 SQLITE = "sqlite:///"
+DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 LOCAL_FOLDER = "mlruns"
+ARTIFACTS = "artifacts"
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,33 @@ class Location:
         """Where local files go: artifacts and studies."""
         return self.database.parent if self.database else Path(LOCAL_FOLDER).resolve()
 
+    @property
+    def is_server(self) -> bool:
+        return self.uri.partition(":")[0].partition("+")[0] not in DATABASES
+
+    @property
+    def without_login(self) -> str:
+        """The address as a link: a browser asks for the name and password itself."""
+        return re.sub(r"://\S*@", "://", self.uri)
+
     def __str__(self) -> str:
         return str(self.database or without_password(self.uri))
 
 
 def without_password(text: str) -> str:
-    text = re.sub(r":[^\s/:]\S*@", ":***@", text)
-    return re.sub(r"(?i)\b(password|pwd|token)=[^&;\s]*", r"\1=***", text)
+    """Masks the secrets of any URI in `text`. A path, such as C:\\ann@corp, has none."""
+    text = re.sub(r"(://[^\s:/]*|tracking\.uri=\W?\w[^\s:/]+(?!://)):\S+@", r"\1:***@", text)
+    secret = r"((?:[?&;]|%3B)\w*(?:password|passwd|pwd|token|secret)(?:=|%3D))[^&;\s]*"
+    return re.sub(r"://\S+", lambda uri: re.sub(secret, r"\1***", uri[0], flags=re.I), text)
+
+
+def local_path(uri: str) -> Path | None:
+    """The path that an artifact URI names, unless it is on another machine."""
+    from urllib.request import url2pathname
+
+    if uri.startswith("file:"):
+        return Path(url2pathname(urlparse(uri).path))
+    return Path(uri) if Path(uri).is_absolute() else None
 
 
 def sqlite_uri(database: Path) -> str:
@@ -54,8 +76,9 @@ def locate_store(tracking: dict[str, Any]) -> Location:
     elif uri.endswith((".db", ".sqlite")) and not uri.startswith("file:"):
         database = Path(uri)
     else:
+        shown = re.sub(r"(?<=\w\w):[^/\\]\S*@", ":***@", uri)  # a mistyped server's password
         raise InputError(
-            f"The tracking URI {uri!r} is no database or server, and MLflow does not keep runs in "
+            f"The tracking URI {shown} is no database or server, and MLflow does not keep runs in "
             "a plain folder. Give a database, such as mlruns/mlflow.db, or an http:// address."
         )
     database = database.expanduser().resolve()

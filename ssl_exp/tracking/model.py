@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ssl_exp.cells.names import unique_names
+from ssl_exp.encoding.custom import base_of
 from ssl_exp.errors import InputError
 from ssl_exp.learning.predictor import Predictor
 from ssl_exp.tracking import format_1, format_2
@@ -71,7 +72,7 @@ def model_files(predictor: Predictor) -> dict[str, bytes]:
             "flavors": {"python_function": flavor},
             "mlflow_version": versions["mlflow"],
             "model_uuid": uuid.uuid4().hex,
-            "signature": _signature(predictor.encoder),
+            "signature": _signature(base_of(predictor.encoder)),
             "utc_time_created": str(datetime.now(UTC).replace(tzinfo=None)),
         },
         "conda.yaml": {
@@ -101,17 +102,19 @@ def save_predictor(folder: Path, predictor: Predictor) -> bool:
     return bool(files)
 
 
+def holds_model(folder: Path) -> bool:
+    return (folder / DATA).is_file() or (folder / FORMAT_1_DATA).is_file()
+
+
 def load_predictor(folder: Path) -> Predictor:
     """The predictor in a model's folder. No code that the model carries is run."""
-    for name, reader in ((DATA, format_2), (FORMAT_1_DATA, format_1)):
-        if (folder / name).is_file():
-            try:
-                return reader.load(folder / name)
-            except InputError:
-                raise
-            except (LookupError, ValueError, TypeError, zipfile.BadZipFile, zlib.error) as error:
-                raise InputError(f"The model's file {name} is damaged: {error}") from error
-    raise InputError("There is no model that ssl_exp saved at that place.")
+    is_old = (folder / FORMAT_1_DATA).is_file() and not (folder / DATA).is_file()
+    try:
+        return format_1.load(folder / FORMAT_1_DATA) if is_old else format_2.load(folder / DATA)
+    except InputError:
+        raise
+    except (OSError, LookupError, ValueError, TypeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"The model is damaged: {error}") from error
 
 
 def _load_pyfunc(path: str) -> Predictor:

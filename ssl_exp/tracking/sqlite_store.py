@@ -12,12 +12,12 @@ import weakref
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from ssl_exp.tracking import sqlite_file
-from ssl_exp.tracking.location import Location
-from ssl_exp.tracking.record import IDENTITY, LONGEST_NAME, MODEL, Record, Stored
+from ssl_exp.tracking.location import ARTIFACTS, Location, local_path
+from ssl_exp.tracking.record import IDENTITY, MODEL, MODEL_FOLDER, Record, Stored
+from ssl_exp.tracking.relocation import follow_move
+from ssl_exp.tracking.sqlite_rows import Rows
 from ssl_exp.tracking.store import DeletedExperiment, NoSuchExperiment, Store, write_files
 
 if TYPE_CHECKING:
@@ -29,11 +29,6 @@ _FINISHED_SINCE = f"""
     WHERE r.rowid > :since AND {_ACTIVE} AND r.status = 'FINISHED'
       AND t.key = '{IDENTITY}' AND t.run_uuid = r.run_uuid
     ORDER BY r.rowid"""
-_INSERT_RUN = """
-    INSERT INTO runs (
-        run_uuid, name, status, start_time, end_time, artifact_uri, experiment_id,
-        source_type, source_name, entry_point_name, user_id, source_version, lifecycle_stage
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, 'UNKNOWN', '', '', 'unknown', '', 'active')"""
 
 
 class SqliteStore(Store):
@@ -42,15 +37,13 @@ class SqliteStore(Store):
         self._run_ids: dict[str, str] = {}
         self._last_seen = 0
         with self.guarded():
-            if create:
-                sqlite_file.create(database)
-            elif not sqlite_file.exists(database):
-                raise NoSuchExperiment(location)
             self._db = sqlite_file.connect(database)
             weakref.finalize(self, self._db.close)
+            follow_move(self._db, location.folder)
             self.experiment_id, self._artifact_root = self._experiment(create)
+        self._rows = Rows(self._db, int(self.experiment_id))
         #: None if they are not on this machine.
-        self.artifacts = _local_path(self._artifact_root)
+        self.artifacts = local_path(self._artifact_root)
 
     def finished(self, identities: Collection[str]) -> dict[str, Stored]:
         with self.guarded():
@@ -71,18 +64,15 @@ class SqliteStore(Store):
         with self.guarded(), sqlite_file.transaction(self._db):
             self._catch_up()
             known = {} if again else self._run_ids
-            return [known.get(r.tags.get(IDENTITY, "")) or self._insert(r) for r in records]
+            return [self._write(r, known.get(r.tags.get(IDENTITY, ""))) for r in records]
 
-    def add_files(self, run_id: str, folder: Path, tags: dict[str, str] | None = None) -> None:
-        assert self.artifacts is not None
-        with self.guarded():
-            target = self.artifacts / run_id / "artifacts"
-            for file in filter(Path.is_file, folder.rglob("*")):
-                write_files(target, {file.relative_to(folder).as_posix(): file.read_bytes()})
-            self._db.executemany(
-                "INSERT OR REPLACE INTO tags (key, value, run_uuid) VALUES (?, ?, ?)",
-                [(*pair, run_id) for pair in (tags or {}).items()],
-            )
+    def add_metrics(self, metrics_by_run_id: dict[str, dict[str, float]]) -> None:
+        query = "SELECT key FROM latest_metrics WHERE run_uuid = ?"
+        with self.guarded(), sqlite_file.transaction(self._db):
+            for run_id, metrics in metrics_by_run_id.items():
+                present = {name for (name,) in self._db.execute(query, [run_id])}
+                new = Record("", metrics={k: v for k, v in metrics.items() if k not in present})
+                self._rows.metrics(run_id, new.points(), new.end_time)
 
     def results(self) -> "pd.DataFrame":
         import pandas as pd
@@ -128,66 +118,61 @@ class SqliteStore(Store):
 
     def _experiment(self, create: bool) -> tuple[str, str]:
         name = self.location.experiment
-        query = "SELECT name, experiment_id, artifact_location, lifecycle_stage FROM experiments"
+        query = """
+            SELECT name, experiment_id, artifact_location, lifecycle_stage FROM experiments
+            WHERE workspace = 'default'"""
         found = {row[0]: row[1:] for row in self._db.execute(query)}
         if name not in found:
             if not create:
                 raise NoSuchExperiment(self.location, found.keys() - {"Default"})
-            self._db.execute(
-                "INSERT OR IGNORE INTO experiments (name, artifact_location, lifecycle_stage, "
-                "creation_time, last_update_time) VALUES (?, ?, 'active', ?, ?)",
-                (
-                    name,
-                    (self.location.folder / "artifacts").as_uri(),
-                    *[int(time.time() * 1000)] * 2,
-                ),
-            )
+            self._create_experiment()
             return self._experiment(create=False)
         number, artifacts, stage = found[name]
         if stage != "active":
             raise DeletedExperiment(self.location)
         return str(number), artifacts.rstrip("/")
 
+    def _create_experiment(self) -> None:
+        root, now = (self.location.folder / ARTIFACTS).as_uri(), int(time.time() * 1000)
+        with sqlite_file.transaction(self._db):
+            added = self._db.execute(
+                "INSERT OR IGNORE INTO experiments (name, artifact_location, lifecycle_stage, "
+                "creation_time, last_update_time) VALUES (?, ?, 'active', ?, ?)",
+                (self.location.experiment, root, now, now),
+            )
+            if added.rowcount:  # or another command was first
+                sqlite_file.tag_as_beside_database(self._db, added.lastrowid)
+
     def _catch_up(self) -> None:
         """Learn of the runs that were finished since the last look, by any process."""
         for rowid, identity, run_id in self._select(_FINISHED_SINCE, since=self._last_seen):
             self._run_ids[identity], self._last_seen = run_id, rowid
 
+    def _write(self, record: Record, finished: str | None) -> str:
+        if finished is None:
+            return self._insert(record)
+        query = "SELECT 1 FROM tags WHERE key = ? AND run_uuid = ?"
+        if not record.model or self._db.execute(query, [MODEL, finished]).fetchone():
+            return finished
+        query = "SELECT artifact_uri FROM runs WHERE run_uuid = ?"
+        if self._db.execute(query, [finished]).fetchone() != (self._artifact_uri(finished),):
+            return self._insert(record)  # that run's files stayed behind when the store was moved
+        self._add_files(finished, record)
+        return finished
+
     def _insert(self, record: Record, parent: str | None = None) -> str:
-        assert self.artifacts is not None
-        run_id, now = uuid.uuid4().hex, record.end_time
-        write_files(self.artifacts / run_id / "artifacts", record.files)
-        self._db.execute(
-            _INSERT_RUN,
-            (
-                run_id,
-                record.name[:LONGEST_NAME],
-                record.status,
-                record.start_time,
-                now,
-                f"{self._artifact_root}/{run_id}/artifacts",
-                int(self.experiment_id),
-            ),
-        )
-        for table, pairs in (("params", record.text_params()), ("tags", record.text_tags(parent))):
-            self._db.executemany(
-                f"INSERT INTO {table} (key, value, run_uuid) VALUES (?, ?, ?)",
-                [(*pair, run_id) for pair in pairs],
-            )
-        points = record.points()
-        latest = {point[0]: point for point in points}.values()
-        for table, rows in (("metrics", points), ("latest_metrics", latest)):
-            self._db.executemany(
-                f"INSERT INTO {table} (key, step, value, timestamp, is_nan, run_uuid) "
-                "VALUES (?, ?, ?, ?, 0, ?)",
-                [(*point, now, run_id) for point in rows],
-            )
+        run_id = uuid.uuid4().hex
+        self._rows.run(run_id, record, self._artifact_uri(run_id), parent)
+        self._add_files(run_id, record)
         for child in record.children:
             self._insert(child, parent=run_id)
         return run_id
 
+    def _add_files(self, run_id: str, record: Record) -> None:
+        assert self.artifacts is not None
+        write_files(self.artifacts / run_id / ARTIFACTS, record.artifacts())
+        if record.model:
+            self._rows.model(run_id, record, f"{self._artifact_uri(run_id)}/{MODEL_FOLDER}")
 
-def _local_path(uri: str) -> Path | None:
-    if uri.startswith("file:"):
-        return Path(url2pathname(urlparse(uri).path))
-    return Path(uri) if Path(uri).is_absolute() else None
+    def _artifact_uri(self, run_id: str) -> str:
+        return f"{self._artifact_root}/{run_id}/{ARTIFACTS}"

@@ -1,25 +1,23 @@
 """An MLflow experiment, as the rest of the package sees it."""
 
-import functools
 import json
+import os
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ssl_exp.errors import InputError, first_line
-from ssl_exp.tracking.location import Location, locate_store, without_password
+from ssl_exp.errors import InputError
+from ssl_exp.tracking import sqlite_file
+from ssl_exp.tracking.artifacts import fetch
+from ssl_exp.tracking.client import guarded
+from ssl_exp.tracking.location import Location, locate_store
 from ssl_exp.tracking.record import Record, Stored
 
 if TYPE_CHECKING:
     import pandas as pd
-    from mlflow import MlflowClient
-
-
-class StoreError(InputError):
-    """The store cannot be read or written."""
 
 
 class NoSuchExperiment(InputError):
@@ -42,22 +40,21 @@ class Store(ABC):
     def __init__(self, location: Location) -> None:
         self.location = location
 
-    @functools.cached_property
-    def client(self) -> "MlflowClient":
-        from mlflow import MlflowClient
-
-        return MlflowClient(self.location.uri)
-
     @abstractmethod
     def finished(self, identities: Collection[str]) -> dict[str, Stored]:
         """The latest finished run of each of these identities that has one."""
 
     @abstractmethod
     def write(self, records: list[Record], again: bool = False) -> list[str]:
-        """Store the records, and give their run ids.
+        """Store the records, and give their run ids. No run is FINISHED before it is whole.
 
         Unless `again`, a record whose identity is already finished is left out, for that run's id.
+        If that run has no model and the record has one, the run gets the record's model and files.
         """
+
+    @abstractmethod
+    def add_metrics(self, metrics_by_run_id: dict[str, dict[str, float]]) -> None:
+        """Give stored runs metrics that they do not have yet."""
 
     @abstractmethod
     def results(self) -> "pd.DataFrame":
@@ -67,42 +64,19 @@ class Store(ABC):
     def series(self, name: str) -> "pd.DataFrame":
         """The `run_id`, `step` and `value` of every point of a metric."""
 
-    @abstractmethod
-    def add_files(self, run_id: str, folder: Path, tags: dict[str, str] | None = None) -> None:
-        """Add a folder's files to a run's artifacts, and then the tags that vouch for them."""
-
     def read_json(self, run_id: str, name: str) -> Any:
-        with self.guarded(), tempfile.TemporaryDirectory() as folder:
-            return json.loads(
-                Path(self.client.download_artifacts(run_id, name, folder)).read_bytes()
-            )
+        with self.guarded(), tempfile.TemporaryDirectory() as scratch:
+            return json.loads(fetch(self.location, f"runs:/{run_id}/{name}", scratch).read_bytes())
 
-    @contextmanager
-    def guarded(self) -> Iterator[None]:
-        """Turn the failures of a disk, a database or a server into one clear error."""
-        try:
-            yield
-        except ModuleNotFoundError as error:
-            raise StoreError(
-                f"The store {self.location} needs {error.name}: install it."
-            ) from error
-        except Exception as error:
-            family = type(error).__module__.partition(".")[0]
-            if not isinstance(error, OSError) and family not in ("sqlite3", "sqlalchemy", "mlflow"):
-                raise
-            reason = without_password(first_line(error))
-            if "disk I/O error" in reason:
-                reason += " (is the disk full?)"
-            raise StoreError(
-                f"The store {self.location} cannot be used: {reason}. The runs in it are kept; "
-                "once that is put right, the same command does the rest."
-            ) from error
+    def guarded(self) -> AbstractContextManager[None]:
+        return guarded(self.location)
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def open_store(tracking: dict[str, Any], create: bool = True) -> Store:
@@ -111,8 +85,17 @@ def open_store(tracking: dict[str, Any], create: bool = True) -> Store:
     from ssl_exp.tracking.sqlite_store import SqliteStore
 
     location = locate_store(tracking)
-    if location.database is not None:
-        store = SqliteStore(location, location.database, create)
+    if (database := location.database) is None:
+        return ClientStore(location, create)
+    with guarded(location):
+        if create:
+            sqlite_file.create(database)
+        elif not sqlite_file.exists(database):
+            raise NoSuchExperiment(location)
+        with closing(sqlite_file.connect(database)) as connection:
+            is_known = sqlite_file.has_known_schema(connection)
+    if is_known and os.environ.get("MLFLOW_WORKSPACE", "default") == "default":
+        store = SqliteStore(location, database, create)
         if store.artifacts is not None:
             return store
     return ClientStore(location, create)

@@ -10,16 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ssl_exp.errors import InputError
-from ssl_exp.tracking.store import Store
+from ssl_exp.tracking.client import MLFLOW_DEFAULTS
+from ssl_exp.tracking.location import ARTIFACTS, Location
 
 HOST = "127.0.0.1"
 USUAL_PORT = 5000
-
-
-def runs_link(address: str, store: Store) -> str:
-    """Without the query, an experiment opens on an overview that has no runs in it."""
-    page = f"{address.rstrip('/')}/#/experiments/{store.experiment_id}/runs"
-    return f"{page}?workflowType=machine_learning"
 
 
 def free_port(wanted: int | None) -> int:
@@ -30,20 +25,16 @@ def free_port(wanted: int | None) -> int:
 
 
 @contextmanager
-def serve(store: Store, port: int) -> Iterator[subprocess.Popen[bytes]]:
+def serve(location: Location, port: int) -> Iterator[subprocess.Popen[bytes]]:
     """The server, once it answers. One worker and no job runner: a sixth of the usual memory."""
     command = [sys.executable, "-m", "mlflow", "server", "--host", HOST, "--port", str(port)]
-    command += [
-        "--workers",
-        "1",
-        "--default-artifact-root",
-        (store.location.folder / "artifacts").as_uri(),
-    ]
+    command += ["--default-artifact-root", (location.folder / ARTIFACTS).as_uri(), "--workers", "1"]
     command += ["--no-serve-artifacts", "--uvicorn-opts", "--log-level warning"]
-    environment = os.environ | {
+    environment = MLFLOW_DEFAULTS | dict(os.environ)
+    environment |= {
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         # Not an argument, because other users can read those, and the URI may hold a password.
-        "MLFLOW_BACKEND_STORE_URI": store.location.uri,
+        "MLFLOW_BACKEND_STORE_URI": location.uri,
     }
     server = subprocess.Popen(
         command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True

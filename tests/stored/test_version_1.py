@@ -1,7 +1,9 @@
 """What commit 04b884e stored opens whole."""
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import optuna
@@ -39,6 +41,26 @@ def test_a_model_gives_the_same_predictions(project, name):
     folder, rows = stored_model(name)
     found = ssl_exp.run("task=predict", f"model={folder}", f"dataset.path={rows}", "output=new")
     assert_as_frozen(found, name)
+
+
+@pytest.mark.parametrize("form", ["{}", "runs:/{}/model"])
+def test_a_model_is_found_by_its_run_although_the_store_was_moved(project, form, monkeypatch):
+    import mlflow.pyfunc
+
+    run_id = json.loads(Path("models.json").read_text())["label_svm"]["run_id"]
+    model, rows = f"model={form.format(run_id)}", "new_clients.csv"
+    found = ssl_exp.run("task=predict", model, f"dataset.path={rows}", "output=new")
+    assert_as_frozen(found, "label_svm")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{project}/mlruns/mlflow.db")
+    loaded = mlflow.pyfunc.load_model(f"runs:/{run_id}/model")
+    assert_as_frozen(loaded.predict(pd.read_csv(rows, dtype=str)), "label_svm")
+
+
+def test_new_runs_stay_within_the_moved_store(project):
+    (run_id,) = ssl_exp.run("dataset=digits")["run_id"]
+    assert Path(f"mlruns/artifacts/{run_id}/artifacts/model/MLmodel").is_file()
+    with closing(sqlite3.connect("mlruns/mlflow.db")) as connection:
+        assert not [line for line in connection.iterdump() if "/srv/project" in line]
 
 
 def test_mlflow_loads_a_model(project):
