@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from sklearn import semi_supervised
 from sklearn.base import BaseEstimator
 from sklearn.metrics import f1_score
@@ -16,6 +17,7 @@ from benchmarks.harness import Row, cpu_seconds, faster, training_rows
 from ssl_exp.arrays import UNLABELED, Codes, Features
 from ssl_exp.data.bank import load_bank
 from ssl_exp.data.digits import load_digits
+from ssl_exp.io.downloads import data_folder
 from ssl_exp.memo import Memory
 
 K = 10
@@ -58,7 +60,7 @@ def _peers(installed: bool) -> Iterator[tuple[str, BaseEstimator, str, Labeler |
         yield option, ours, name, partial(_transduction, theirs), target
     # Its default Poisson solver runs for minutes on a graph that is not connected.
     for option, ours, name, settings in (
-        ("harmonic", ssl_exp.HarmonicFunction(K), "laplace", {}),
+        ("harmonic", ssl_exp.HarmonicFunction(K, class_mass=False), "laplace", {}),
         ("poisson", ssl_exp.PoissonLearning(K), "poisson", {"solver": "gradient_descent"}),
     ):
         peer = partial(_graphlearning, name, **settings) if installed else None
@@ -80,13 +82,35 @@ def _one_label_a_class(installed: bool) -> Iterator[Row]:
 
     what = "poisson's accuracy, digits10, one label a class, 20 draws"
     ours = accuracy(partial(_transduction, ssl_exp.PoissonLearning()))
-    for name, class_mass in (("harmonic", False), ("harmonic with class_mass", True)):
+    for name, class_mass in (("labelprop", False), ("harmonic", True)):
         theirs = accuracy(partial(_transduction, ssl_exp.HarmonicFunction(class_mass=class_mass)))
         yield Row(what, name, f"{ours:.1f}% against {theirs:.1f}%")
     if installed:
         theirs = accuracy(partial(_graphlearning, "poisson"))
         measured = f"{ours:.1f}% against {theirs:.1f}%"
         yield Row(what, "graphlearning's", measured, "within 2 points", ours > theirs - 2)
+
+
+def _coil(installed: bool) -> Row:
+    what, folder = "poisson's error, sslbook's coil, 12 splits", data_folder() / "sslbook"
+    if not (installed and folder.is_dir()):
+        return Row(what, "graphlearning's", "not measured: the peer or the data is missing")
+    table = pd.read_parquet(folder / "coil.parquet")
+    truth, X = np.unique(table.pop("label"), return_inverse=True)[1], table.to_numpy(float)
+    labeled = pd.read_csv(folder / "coil.splits.csv").to_numpy().T == "labeled"
+
+    def error(labeler: Labeler) -> float:
+        with Memory().in_use():
+            wrong = [
+                (labeler(X, np.where(rows, truth, UNLABELED)) != truth)[~rows] for rows in labeled
+            ]
+        return 100 * np.mean(wrong)
+
+    ours = error(partial(_transduction, ssl_exp.PoissonLearning()))
+    theirs = error(partial(_graphlearning, "poisson", solver="gradient_descent"))
+    return Row(
+        what, "graphlearning's", f"{ours:.1f}% against {theirs:.1f}%", "no more", ours <= theirs
+    )
 
 
 def measure() -> Iterator[Row]:
@@ -106,3 +130,4 @@ def measure() -> Iterator[Row]:
                 what, name, ours, theirs, target, f"F1 {our_f1:.3f} against {their_f1:.3f}"
             )
     yield from _one_label_a_class(installed)
+    yield _coil(installed)

@@ -198,7 +198,7 @@ def _laprls(case: Case) -> Row:
 
 
 def _closed_form_laprls(case: Case) -> Codes:
-    """No package on PyPI that we know of has LapRLS."""
+    """We know of no Python package that has LapRLS."""
     settings, labeled = LapRLS(), case.y != UNLABELED
     graph = kneighbors_graph(case.X, settings.k)
     laplacian = csgraph.laplacian(graph + graph.T) / (2 * settings.k)

@@ -37,7 +37,8 @@ def encode_labels(y: ArrayLike) -> tuple[NDArray[Any], Codes]:
         raise InputError("y has no labeled row: every value is -1, NaN or None.")
     if given.dtype == object and not any(isinstance(value, str) for value in given):
         given = np.array(given.tolist())
-    check_classification_targets(given)
+    if given.dtype.kind not in "iub":
+        check_classification_targets(given)
     classes, indices = np.unique(given, return_inverse=True)
     if len(classes) < 2:
         message = f"The labeled rows hold only one class, {classes.tolist()[0]!r}; two are needed."

@@ -10,7 +10,7 @@ from ssl_exp.geometry.propagation import one_hot, solve_diffusion
 from ssl_exp.methods.graph_base import GraphClassifier
 from ssl_exp.settings import check_number
 
-TOLERANCE = 1e-9
+TOLERANCE = 1e-8
 #: Scores below this share of the largest are too near the solver's error to be trusted.
 TRUSTED = 1e-4
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_digits, make_blobs
@@ -6,6 +7,7 @@ from sklearn.datasets import load_digits, make_blobs
 from ssl_exp import HarmonicFunction, LabelPropagation, LabelSpreading, Mincut, PoissonLearning
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.graph import knn_graph
+from ssl_exp.memo import Memory
 
 METHODS = [LabelPropagation, HarmonicFunction, LabelSpreading, PoissonLearning, Mincut]
 
@@ -159,3 +161,13 @@ def test_empty_texts_are_not_the_neighbors_of_all_others():
 def test_bad_settings_are_named(model, named, islands):
     with pytest.raises(InputError, match=named):
         model.fit(*islands)
+
+
+def test_poisson_on_coil_is_no_worse_than_graphlearnings(data_file):
+    table = pd.read_parquet(data_file("sslbook/coil.parquet"))
+    truth, wrong = table.pop("label").to_numpy(), []
+    with Memory().in_use():
+        for labeled in pd.read_csv(data_file("sslbook/coil.splits.csv")).to_numpy().T == "labeled":
+            model = PoissonLearning().fit(table, np.where(labeled, truth, -1))
+            wrong.append((model.transduction_ != truth)[~labeled])
+    assert np.mean(wrong) < 0.235  # The suite graph_methods measures the peer.
