@@ -29,7 +29,7 @@ class Bar(tqdm):
     """Silent for work that ends within a second. A log file gets an update every ten seconds."""
 
     def __init__(self, **options: Any) -> None:
-        self._listener = _listener.get()
+        self._listener = None if options.get("disable") else _listener.get()
         interval = 0.2 if sys.stderr.isatty() else 10
         super().__init__(**options, delay=1, mininterval=interval, maxinterval=60)
         self.update(0)
@@ -38,6 +38,14 @@ class Bar(tqdm):
         super().update(n)
         if self._listener and self.total:
             self._listener(self.desc, int(self.n), int(self.total))
+
+
+class DownloadBar(Bar):
+    """The hub's client may add a second bar, for bytes written, below that of bytes received."""
+
+    def __init__(self, **options: Any) -> None:
+        own = {"desc": "Downloading the text model", "disable": bool(options.get("position"))}
+        super().__init__(**options | own)
 
 
 # tqdm's own lock is shared between processes, and starts one more to track it.

@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from ssl_exp.encoding.progress import Bar
+from ssl_exp.arrays import Rows
+from ssl_exp.encoding.progress import DownloadBar
 from ssl_exp.errors import InputError, first_line
 
 #: Not quantized: a quantized model's vectors differ from one kind of processor to the next.
@@ -21,6 +23,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad
 TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 #: The first of these that a model has is used.
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+FILES = (POOLING, TOKENIZER, *WEIGHTS)
 MAX_TOKENS = 256
 TOKENS_OF_A_BATCH = 512
 
@@ -37,7 +40,7 @@ class TextModel:
     digest: str
     folder: Path
 
-    def embed(self, texts: list[str]) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
+    def embed(self, texts: list[str]) -> Iterator[tuple[Rows, NDArray[np.float32]]]:
         """Batch by batch, positions in `texts` and their vectors, of unit length.
 
         A batch holds texts of one length, so nothing is padded, and it runs on one thread. A text's
@@ -47,20 +50,16 @@ class TextModel:
         from tokenizers import Truncation
 
         tokenizer, session, is_quantized = _opened(self)
-        limit, by_length = Truncation(max_length=MAX_TOKENS), {}  # type: ignore[var-annotated]
-        for position, text in enumerate(texts):
-            ids = tokenizer.encode(text[: 20 * MAX_TOKENS], padding=None, truncation=limit).ids
-            by_length.setdefault(len(ids), {})[position] = np.array(ids, np.int32)
-        batches = []
-        for length, tokens in by_length.items():
-            # Dynamic quantization scales by the largest value in the whole batch.
-            size, positions = 1 if is_quantized else TOKENS_OF_A_BATCH // length, list(tokens)
-            batches += [(tokens, positions[a : a + size]) for a in range(0, len(positions), size)]
+        limits = {"padding": None, "truncation": Truncation(max_length=MAX_TOKENS)}
+        tokens = [np.int32(tokenizer.encode(t[: 20 * MAX_TOKENS], **limits).ids) for t in texts]
+        # Dynamic quantization scales by the largest value in the whole batch.
+        batches = _batches(
+            np.array([ids.size for ids in tokens]), 0 if is_quantized else TOKENS_OF_A_BATCH
+        )
         pooling = self.folder / POOLING
         first = pooling.is_file() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
 
-        def run(batch: tuple[dict[int, Any], list[int]]) -> tuple[list[int], NDArray[np.float32]]:
-            tokens, positions = batch
+        def run(positions: Rows) -> tuple[Rows, NDArray[np.float32]]:
             ids = np.array([tokens[position] for position in positions], np.int64)
             known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
             inputs = {given.name: known.get(given.name, 0 * ids) for given in session.get_inputs()}
@@ -72,6 +71,13 @@ class TextModel:
         threads = os.environ.get("OMP_NUM_THREADS", "")
         with ThreadPoolExecutor(int(threads) or 1 if threads.isdecimal() else cpu_count()) as pool:
             yield from pool.map(run, batches)
+
+
+def _batches(lengths: Rows, most_tokens: int) -> Iterator[Rows]:
+    """Positions of texts of one length. Lengths come unsorted, so that progress is steady."""
+    for length in dict.fromkeys(lengths):
+        positions, size = np.flatnonzero(lengths == length), max(1, most_tokens // length)
+        yield from np.split(positions, range(size, len(positions), size))
 
 
 def find_model(name: str) -> TextModel:
@@ -89,13 +95,10 @@ def find_model(name: str) -> TextModel:
         repository, _, revision = name.partition("@")
         folder = _from_hub(repository, revision or "main")
         name = f"{repository}@{folder.name}"
-    if not (files := _needed([file for file in _FILES if (folder / file).is_file()])):
+    if not (files := _needed([file for file in FILES if (folder / file).is_file()])):
         raise _not_onnx(name)
     stamps = tuple((folder / file, (folder / file).stat().st_mtime_ns) for file in files)
     return TextModel(name, _digest(stamps), folder)
-
-
-_FILES = (POOLING, TOKENIZER, *WEIGHTS)
 
 
 def _needed(present: list[str]) -> list[str]:
@@ -116,25 +119,26 @@ def _from_hub(repository: str, revision: str) -> Path:
     import huggingface_hub as hub
 
     try:
-        paths = {
-            file: hub.try_to_load_from_cache(repository, file, revision=revision) for file in _FILES
-        }
-        files = _needed([file for file in paths if isinstance(paths[file], str)])
-        if not files:
-            # Unlike a download, this is not tried again and again where there is no network.
-            wait = hub.constants.HF_HUB_ETAG_TIMEOUT
-            listed = hub.model_info(repository, revision=revision, timeout=wait).siblings or []
-            files = _needed([sibling.rfilename for sibling in listed])
-            for file in files:
-                paths[file] = hub.hf_hub_download(
-                    repository, file, revision=revision, tqdm_class=Bar
-                )
+        paths = {f: hub.try_to_load_from_cache(repository, f, revision=revision) for f in FILES}
+        if not _needed([file for file in paths if isinstance(paths[file], str)]):
+            paths = _download(hub, repository, revision)
     except Exception as error:  # the hub's client, its HTTP library and its Rust part share no base
         reason = first_line(error).rstrip(".") or type(error).__name__
         raise ModelUnavailable(f"The text model {repository} cannot be had ({reason}).") from error
-    if not files:
+    if not paths:
         raise _not_onnx(repository)
     return Path(str(paths[TOKENIZER])).parent
+
+
+def _download(hub: Any, repository: str, revision: str) -> dict[str, Any]:
+    with patch.object(hub.constants, "HF_HUB_DISABLE_TELEMETRY", True):
+        # Unlike a download, this is not tried again and again where there is no network.
+        wait = hub.constants.HF_HUB_ETAG_TIMEOUT
+        listed = hub.model_info(repository, revision=revision, timeout=wait).siblings
+        return {
+            file: hub.hf_hub_download(repository, file, revision=revision, tqdm_class=DownloadBar)
+            for file in _needed([sibling.rfilename for sibling in listed])
+        }
 
 
 @functools.cache
@@ -148,8 +152,6 @@ def _digest(stamps: tuple[tuple[Path, int], ...]) -> str:
 @functools.lru_cache(maxsize=1)
 def _opened(model: TextModel) -> tuple[Any, Any, bool]:
     """The tokenizer, the session, and whether the model is quantized dynamically."""
-    from unittest.mock import patch
-
     from tokenizers import Tokenizer
 
     weights = next(model.folder / file for file in WEIGHTS if (model.folder / file).is_file())
