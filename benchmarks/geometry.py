@@ -1,5 +1,6 @@
-"""Outlier flags, silhouettes and neighbors: beside scikit-learn, and at ten times the rows."""
+"""Outlier flags, silhouettes and neighbors: beside their peers, and at ten times the rows."""
 
+import importlib.util
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,9 +13,9 @@ from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.harness import Row, cpu_seconds, faster, growth, training_rows
-from ssl_exp.arrays import Codes, Features
+from ssl_exp.arrays import Codes, Features, Rows
 from ssl_exp.data.bank import load_bank
-from ssl_exp.geometry.density import dbscan_clusters, noise_flags
+from ssl_exp.geometry.density import dbscan_clusters, screened_noise_flags
 from ssl_exp.geometry.neighbors import nearest_neighbors
 from ssl_exp.geometry.silhouette import mean_silhouette, sampled_silhouettes
 
@@ -38,9 +39,9 @@ def _peak_megabytes(work: Callable[[], Any]) -> float:
 
 def _density(data: str, X: Features, eps: float) -> Iterator[Row]:
     labels, theirs = _once(lambda: DBSCAN(eps, min_samples=10).fit_predict(X))
-    same = np.array_equal(noise_flags(X, eps, 10), labels == -1)
+    same = np.array_equal(screened_noise_flags(X, eps, 10), labels == -1)
     same &= np.array_equal(dbscan_clusters(X, eps, 10), labels)
-    ours = cpu_seconds(lambda: noise_flags(X, eps, 10))
+    ours = cpu_seconds(lambda: screened_noise_flags(X, eps, 10))
     note = "same flags and clusters" if same else "the results differ"
     row = faster(f"outlier flags, {data}", "scikit-learn's DBSCAN", ours, theirs, 2.5, note)
     yield row._replace(met=row.met and same)
@@ -59,9 +60,53 @@ def _neighbors_at_scale(data: str, X: Features) -> Row:
     small = cpu_seconds(lambda: nearest_neighbors(X[:SMALL], 10), 2)
     (distances, found), large = _once(lambda: nearest_neighbors(X, 10))
     least, true = (part[:, 1:] for part in NearestNeighbors().fit(X).kneighbors(X[:500], 11))
-    recall = (found[:500, :, None] == true[:, None]).any(axis=1).mean()
+    recall = _recall(found, true)
     note = f"recall {recall:.3f}, distances {np.mean(distances[:500] / least) - 1:.2%} too long"
     return growth(f"10 neighbors, 300,000 x 30, {data}", small, large, note)
+
+
+def _usearch(X: Features, k: int) -> Rows:
+    from usearch.index import Index
+
+    index = Index(ndim=X.shape[1], metric="l2sq", dtype="f32")
+    index.add(np.arange(len(X)), X.astype(np.float32), threads=1)
+    return index.search(X.astype(np.float32), k + 1, threads=1).keys[:, 1:]
+
+
+def _pynndescent(X: Features, k: int) -> Rows:
+    from pynndescent import NNDescent
+
+    # Its default width, which it needs for a recall like the others'.
+    return NNDescent(X, n_neighbors=30, random_state=0, n_jobs=1).neighbor_graph[0][:, 1 : k + 1]
+
+
+def _beside_indexes(tables: dict[str, Features]) -> Iterator[Row]:
+    """Each row's 10 neighbors, by our approximate search and by two libraries at their defaults."""
+    peers = {"usearch": _usearch, "pynndescent": _pynndescent}
+    for name in [name for name in peers if not importlib.util.find_spec(name)]:
+        yield Row("10 neighbors", name, "not measured: the peer is not installed")
+        del peers[name]
+    for name, peer in peers.items():
+        start_up = cpu_seconds(partial(peer, np.random.default_rng(0).random((500, 4)), 10), 1)
+        yield Row("imports and compilation, not counted below", name, f"{start_up:.2g} s")
+    for data, X in tables.items():
+        true = NearestNeighbors().fit(X).kneighbors(X[:500], 11)[1][:, 1:]
+        (_, found), ours = _once(partial(nearest_neighbors, X, 10))
+        for name, peer in peers.items():
+            their_found, theirs = _once(partial(peer, X, 10))
+            note = f"recall {_recall(found, true):.3f} against {_recall(their_found, true):.3f}"
+            yield faster(f"10 neighbors, {data}", name, ours, theirs, 2, note)
+
+
+def _recall(found: Rows, true: Rows) -> float:
+    return (found[: len(true), :, None] == true[:, None]).any(axis=1).mean()
+
+
+def _like_embeddings(n_rows: int) -> Features:
+    """Vectors of 384 elements around 200 topics, which vary most in a few dozen directions."""
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(200, 384))[rng.integers(200, size=n_rows)]
+    return (topics + rng.normal(size=topics.shape)) / np.sqrt(10 + np.arange(384))
 
 
 def measure() -> Iterator[Row]:
@@ -73,6 +118,9 @@ def measure() -> Iterator[Row]:
     yield _silhouette("bank's DBSCAN clusters", bank[labels >= 0], labels[labels >= 0])
     yield _silhouette("20,000 rows in two overlapping clusters", X[:20_000], y[:20_000])
 
+    yield from _beside_indexes(
+        {"100,000 x 30": X[:100_000], "30,000 x 384": _like_embeddings(30_000)}
+    )
     yield _neighbors_at_scale("15 free dimensions", X)
     yield _neighbors_at_scale("pure noise", np.random.default_rng(1).normal(size=X.shape))
     small = cpu_seconds(lambda: mean_silhouette(X[:SMALL], y[:SMALL]), 2)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.geometry.exact_search import Neighbors, nearest_first, pair_distances, search_among
-from ssl_exp.geometry.kmeans import centroids_of, kmeans
+from ssl_exp.geometry.kmeans import centroids_of, kmeans, leading_directions
 from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
@@ -20,10 +20,12 @@ from ssl_exp.geometry.points import (
     nearest_centers,
     unit_frame,
 )
+from ssl_exp.geometry.products import SquaredDistances
 
 ROWS_PER_CELL = 600
 #: How many cells a query has visited after each round. It stops after a round that finds nothing.
 ROUNDS = (1, 3, 7, 15, 30)
+ROWS_PER_WIDE_CELL, WIDE_VISITS = 200, 16
 
 
 class _Cell(NamedTuple):
@@ -37,7 +39,7 @@ def search_cells(X: Features, queries: Features, k: int) -> Neighbors:
     center, scale = unit_frame(X)
     points = (X - center) / scale
     askers = points if queries is X else np.clip((queries - center) / scale, -1e12, 1e12)
-    centroids, members = _cells(points, k)
+    centroids, members = _cells(points, k, ROWS_PER_CELL)
     visits = _nearest_cells(askers, centroids, ROUNDS[-1])
     at_home = zip(members_of(visits[:, 0], len(members)), members, strict=True)
     distances, indices = search_among(points, askers, k, at_home)
@@ -52,7 +54,35 @@ def search_cells(X: Features, queries: Features, k: int) -> Neighbors:
         for start, stop in pairwise(ROUNDS):
             hits = _visit(cells, askers, squared[:, -1], active, visits[active, start:stop])
             active = _merge(squared, indices, *hits)
-    exact = pair_distances(queries, np.repeat(np.arange(len(queries)), k), X, indices.ravel())
+    return _measured(X, queries, indices)
+
+
+def search_wide(X: Features, queries: Features, k: int) -> Neighbors:
+    """For sparse rows or many columns, where each comparison is costly: a fixed number of them."""
+    estimates, directions = SquaredDistances(X, queries), leading_directions(X, 0)
+    points = X @ directions
+    center, scale = unit_frame(points)
+    askers = np.clip(
+        ((points if queries is X else queries @ directions) - center) / scale, -1e12, 1e12
+    )
+    centroids, members = _cells((points - center) / scale, k, ROWS_PER_WIDE_CELL)
+    visits = _nearest_cells(askers, centroids, WIDE_VISITS)
+    squared, indices = np.full((len(askers), k), np.inf), np.zeros((len(askers), k), np.intp)
+    for cell, places in zip(members, members_of(visits.ravel(), len(members)), strict=True):
+        to_cell = estimates.to(cell)
+        for part in blocks(len(places), len(cell)):
+            rows = places[part] // visits.shape[1]
+            both = np.hstack([squared[rows], to_cell(rows)])
+            best = both.argpartition(k - 1, axis=1)[:, :k]
+            kept = np.take_along_axis(indices[rows], np.minimum(best, k - 1), 1)
+            indices[rows] = np.where(best < k, kept, cell[np.maximum(best - k, 0)])
+            squared[rows] = np.take_along_axis(both, best, 1)
+    return _measured(X, queries, indices)
+
+
+def _measured(X: Features, queries: Features, indices: Rows) -> Neighbors:
+    n_queries, k = indices.shape
+    exact = pair_distances(queries, np.repeat(np.arange(n_queries), k), X, indices.ravel())
     return nearest_first(exact.reshape(-1, k), indices, k)
 
 
@@ -74,10 +104,10 @@ def _visit(
     return query, found, far
 
 
-def _cells(points: Features, k: int) -> tuple[Features, list[Rows]]:
+def _cells(points: Features, k: int, size: int) -> tuple[Features, list[Rows]]:
     """Centroids fitted on a sample, and their rows: at least `k` each."""
     sample = points[np.random.default_rng(0).permutation(len(points))[: len(points) // 10]]
-    cell, _ = kmeans(sample, 1 + len(points) // max(ROWS_PER_CELL, 2 * k), 0)
+    cell, _ = kmeans(sample, 1 + len(points) // max(size, 2 * k), 0)
     centroids = centroids_of(sample, np.ones(len(sample)), cell)
     cell = nearest_centers(as_left_factor(points, float), centroids)
     kept = np.bincount(cell, minlength=len(centroids)) >= k

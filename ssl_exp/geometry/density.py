@@ -5,17 +5,26 @@ from numbers import Integral, Real
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from ssl_exp.arrays import Features, Mask, Rows, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.geometry.exact_search import Neighbors, search_all_pairs
 from ssl_exp.geometry.neighbors import SHARED_WIDTHS, nearest_neighbors
-from ssl_exp.geometry.points import as_table, distinct_rows, members_of, squared_norms
+from ssl_exp.geometry.points import (
+    as_left_factor,
+    as_right_factor,
+    as_table,
+    distinct_rows,
+    members_of,
+    squared_norms,
+)
 from ssl_exp.memo import shared
 
 NOISE = -1
 #: With the default `eps`, at least this share of the rows are core rows.
 DEFAULT_CORE_SHARE = 0.97
+SCREENED_ROWS = 512
 
 
 def core_distances(X: Features, min_samples: int) -> Scores:
@@ -39,6 +48,27 @@ def noise_flags(X: Features, eps: float, min_samples: int) -> Mask:
     core = _core_distances(distances, min_samples) <= eps
     # A row that is not core has fewer than min_samples rows within eps, so its list is complete.
     return ~core & ~(core[indices] & (distances <= eps)).any(axis=1)
+
+
+def screened_noise_flags(X: Features, eps: float, min_samples: int) -> Mask:
+    """`noise_flags`, for a caller that has no use for every row's neighbors.
+
+    Most rows prove to be core rows among the few hundred around them, and need no search.
+    """
+    X = as_table(X)
+    if sparse.issparse(X) or not 1 <= min_samples <= SCREENED_ROWS <= len(X):
+        return noise_flags(X, eps, min_samples)
+    _check_eps(eps)
+    core, flags = np.zeros((2, len(X)), bool)
+    for rows in np.array_split(KDTree(X, SCREENED_ROWS).indices, len(X) // SCREENED_ROWS):
+        local = X[rows] - X[rows[0]]
+        squared = as_left_factor(local, float) @ as_right_factor(local, float)
+        core[rows] = (squared < eps**2 - 1e-9 * squared.max()).sum(axis=1) >= min_samples
+    unsure = np.flatnonzero(~core)
+    distances, indices = nearest_neighbors(X, min_samples, X[unsure])
+    core[unsure] = distances[:, -1] <= eps
+    flags[unsure] = ~(core[indices] & (distances <= eps)).any(axis=1)
+    return flags
 
 
 @shared

@@ -9,14 +9,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from ssl_exp.arrays import Features, Rows, Scores
-from ssl_exp.geometry.points import (
-    as_left_factor,
-    as_right_factor,
-    blocks,
-    ranks_within,
-    squared_norms,
-    unit_frame,
-)
+from ssl_exp.geometry.points import blocks, ranks_within, squared_norms
+from ssl_exp.geometry.products import SquaredDistances
 
 #: Distances and positions, both of shape (n_queries, k), nearest first.
 Neighbors: TypeAlias = tuple[NDArray[np.float64], Rows]
@@ -39,7 +33,8 @@ def nearest_of_pairs(query: Rows, distances: Scores, indices: Rows, k: int) -> N
 
 def pair_distances(A: Features, rows_of_a: Rows, B: Features, rows_of_b: Rows) -> Scores:
     """The distance of each pair of rows, from their difference and so without cancellation."""
-    width = 1 + A.nnz // A.shape[0] + B.nnz // B.shape[0] if sparse.issparse(A) else A.shape[1]
+    # SciPy's overhead for each call outweighs what a small block gains from the cache.
+    width = 1 + B.nnz // B.shape[0] // 4 if sparse.issparse(A) else A.shape[1]
     parts = blocks(len(rows_of_a), width, 2**15)
     squared = np.empty(len(rows_of_a))
     for part in parts:
@@ -77,17 +72,17 @@ def search_among(
 
     A fast matrix product makes a shortlist, allowing for its rounding, which is measured exactly.
     """
-    left, right, slack, rounding = _factors(X, queries)
+    estimates = SquaredDistances(X, queries)
     distances = np.empty((queries.shape[0], k))
     indices = np.empty((queries.shape[0], k), np.intp)
     for rows, candidates in groups:
         n_stripes = min(len(candidates), max(4 * k, 4 * int(np.sqrt(len(candidates)))))
         padded = np.concatenate([candidates, np.full(-len(candidates) % n_stripes, X.shape[0])])
-        columns = right[padded].T.tocsr() if sparse.issparse(X) else right[padded].T
+        to_candidates = estimates.to(padded)
         for part in blocks(len(rows), len(padded), 2**21):
             block = rows[part]
-            squared = _product(left[block], columns).reshape(len(block), -1, n_stripes)
-            query, place = _shortlist(squared, k, slack[block], rounding)
+            squared = to_candidates(block).reshape(len(block), -1, n_stripes)
+            query, place = _shortlist(squared, k, estimates.slack[block], estimates.rounding)
             exact = pair_distances(queries, block[query], X, padded[place])
             distances[block], indices[block] = nearest_of_pairs(query, exact, padded[place], k)
     return distances, indices
@@ -105,36 +100,3 @@ def _shortlist(squared: NDArray[Any], k: int, slack: Scores, rounding: float) ->
     query, stripe = np.divmod(np.flatnonzero(minima <= limit), n_stripes)
     hit, level = np.divmod(np.flatnonzero(squared[query, :, stripe] <= limit[query]), depth)
     return query[hit], level * n_stripes + stripe[hit]
-
-
-def _factors(X: Features, queries: Features) -> tuple[Features, Features, Scores, float]:
-    """Rows whose products are squared distances, and the absolute and relative rounding errors.
-
-    The right factor ends with one more row, far from everything, that serves as padding.
-    """
-    dtype: type = np.float64
-    if not sparse.issparse(X):
-        center, scale = unit_frame(X)
-        framed = (X - center) / scale
-        X, queries = framed, framed if queries is X else (queries - center) / scale
-        dtype = np.float32 if np.abs(queries).max() < 1e12 else np.float64
-    limits = np.finfo(dtype)
-    rounding = float(limits.eps * np.sqrt(X.shape[1] + 2))
-    slack = 16 * rounding * squared_norms(queries) + limits.tiny
-    far: NDArray[Any] = np.append(np.zeros(X.shape[1] + 1), limits.max / 4).astype(dtype)[None]
-    if sparse.issparse(X):
-        norms = np.column_stack([np.ones(X.shape[0]), squared_norms(X)])
-        right = sparse.vstack([sparse.hstack([-2 * X, norms]), far], format="csr")
-        norms = np.column_stack([squared_norms(queries), np.ones(queries.shape[0])])
-        return sparse.hstack([queries, norms], format="csr"), right, slack, rounding
-    right = np.ascontiguousarray(np.vstack([as_right_factor(X, dtype).T, far]))
-    return as_left_factor(queries, dtype), right, slack, rounding
-
-
-def _product(left: Features, columns: Features) -> NDArray[Any]:
-    if not sparse.issparse(left):
-        return left @ columns
-    # The two columns of norms are full, and would fill a sparse product.
-    squared = (left[:, :-2] @ columns[:-2]).toarray()
-    squared += left[:, -2:].toarray() @ columns[-2:].toarray()
-    return squared

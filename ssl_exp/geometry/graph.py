@@ -1,5 +1,6 @@
 """The sparse, symmetric, weighted k-nearest-neighbor graph."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ssl_exp.arrays import Features, Mask, Rows
 from ssl_exp.geometry.neighbors import nearest_neighbors
-from ssl_exp.geometry.points import NARROW, as_table, squared_norms
+from ssl_exp.geometry.points import NARROW
 from ssl_exp.memo import shared
 
 #: A symmetric CSR array of shape (n_rows, n_rows) with positive weights and no loops.
@@ -19,17 +20,26 @@ Graph: TypeAlias = Any
 DECAY = 4.0
 
 
-def graph_coordinates(X: Features) -> Features:
-    """Wide sparse rows, such as texts, as directions; other rows as they are.
+def graph_coordinates(X: Features, kinds: Sequence[str] | None = None) -> Features:
+    """Each row's words and embeddings as a direction, and its other columns as they are.
 
-    By distance, an empty or short text would be everyone's nearest neighbor. Empty rows get a
-    direction of their own, in an added column.
+    By distance, an empty or bland text would be everyone's nearest neighbor. Empty texts get a
+    direction of their own, in an added column. Without `kinds`, wide sparse rows count as words.
     """
-    if not sparse.issparse(X) or X.shape[1] <= NARROW:
+    if kinds is None:
+        is_text = np.full(X.shape[1], sparse.issparse(X) and X.shape[1] > NARROW)
+    else:
+        is_text = np.array([kind in ("words", "embedding") for kind in kinds])
+    if not is_text.any():
         return X
-    lengths = np.sqrt(squared_norms(as_table(X)))
-    directions = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1.0)) @ X
-    return sparse.hstack([directions, sparse.csr_array((lengths == 0)[:, None])], format="csr")
+    lengths = np.sqrt((X.power(2) if sparse.issparse(X) else X**2) @ is_text)
+    is_empty, divisors = lengths[:, None] == 0, np.where(lengths > 0, lengths, 1.0)
+    if not sparse.issparse(X):
+        return np.hstack([X / np.where(is_text, divisors[:, None], 1.0), is_empty])
+    X = sparse.hstack([sparse.csr_array(X), sparse.csr_array(is_empty)], "csr", np.float64)
+    in_text = np.append(is_text, False)[X.indices]
+    np.divide(X.data, np.repeat(divisors, np.diff(X.indptr)), out=X.data, where=in_text)
+    return X
 
 
 @shared

@@ -20,7 +20,8 @@ from ssl_exp.geometry.points import (
 from ssl_exp.memo import shared
 
 #: Wide sparse rows are clustered on this many of their singular directions.
-SPARSE_DIRECTIONS = 64
+DIRECTIONS = 64
+SAMPLED_ROWS = 10_000
 #: Lloyd's iterations stop once each row has been compared with about this many centers.
 COMPARISONS = 3000
 MAX_ITERATIONS = 20
@@ -49,12 +50,18 @@ def kmeans(
     return cell[group], first[_least_in_each(cell, offsets)]
 
 
+def leading_directions(X: Features, seed: int) -> NDArray[np.float64]:
+    """The first singular directions of a sample of the rows, as columns."""
+    from sklearn.utils.extmath import randomized_svd
+
+    rows = np.sort(np.random.default_rng(seed).permutation(X.shape[0])[:SAMPLED_ROWS])
+    directions = randomized_svd(X[rows], DIRECTIONS, n_iter=2, random_state=seed % 2**32)[2]
+    return np.ascontiguousarray(directions.T)
+
+
 def _coordinates(X: Features, seed: int) -> NDArray[np.float64]:
     if sparse.issparse(X):
-        from sklearn.utils.extmath import randomized_svd
-
-        directions = randomized_svd(X, SPARSE_DIRECTIONS, n_iter=2, random_state=seed % 2**32)[2]
-        X = X @ directions.T
+        X = X @ leading_directions(X, seed)
     center, scale = unit_frame(X)
     return (X - center) / scale
 

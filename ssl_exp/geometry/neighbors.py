@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.approximate_search import search_cells
+from ssl_exp.geometry.approximate_search import search_cells, search_wide
 from ssl_exp.geometry.exact_search import (
     Neighbors,
     nearest_of_pairs,
@@ -13,6 +13,7 @@ from ssl_exp.geometry.exact_search import (
     search_tree,
 )
 from ssl_exp.geometry.points import (
+    NARROW,
     as_left_factor,
     as_right_factor,
     as_table,
@@ -27,14 +28,16 @@ from ssl_exp.memo import shared
 SHARED_WIDTHS = (10, 30)
 #: With more distinct dense rows than this, the search is approximate unless a tree is fast.
 EXACT_UP_TO = 50_000
+#: The same for rows of more than NARROW columns, such as texts.
+WIDE_EXACT_UP_TO = 10_000
 
 
 def nearest_neighbors(X: Features, k: int, queries: Features | None = None) -> Neighbors:
     """Distances to, and positions of, the `k` rows of `X` nearest each query, nearest first.
 
     Without `queries`, the neighbors of each row of `X` among the other rows. Distances are
-    Euclidean, and ties go to the lower position. Above 50,000 distinct rows the search may miss
-    some of the nearest; the distances that it returns are still exact.
+    Euclidean, and ties go to the lower position. Above 50,000 distinct rows, or 10,000 with more
+    than 256 columns, the search may miss some of the nearest; its distances are still exact.
     """
     available = X.shape[0] - (queries is None)
     if not 0 <= k <= available:
@@ -62,7 +65,7 @@ def _neighbors_of_queries(X: Features, k: int, queries: Features) -> Neighbors:
 def _neighbors_of_rows(X: Features, k: int) -> Neighbors:
     X = as_table(X)
     first, group = distinct_rows(X)
-    distinct = X[first]
+    distinct = X if len(first) == len(group) else X[first]
     found = _search(distinct, distinct, min(k + 1, len(first)))
     distances, indices = (values[group] for values in _with_copies(found, first, group, k + 1))
     others = indices != np.arange(len(group))[:, None]
@@ -91,10 +94,14 @@ def _with_copies(found: Neighbors, first: Rows, group: Rows, k: int) -> Neighbor
 
 
 def _search(X: Features, queries: Features, k: int) -> Neighbors:
-    if sparse.issparse(X) or len(X) < 2000 or len(queries) < 1000:
+    (n_rows, n_columns), n_queries = X.shape, queries.shape[0]
+    is_wide = sparse.issparse(X) or n_columns > NARROW
+    most = WIDE_EXACT_UP_TO if is_wide else EXACT_UP_TO
+    exact = n_rows <= most or n_rows * n_queries <= most**2
+    if n_rows < 2000 or n_queries < 1000 or (is_wide and exact):
         return search_all_pairs(X, queries, k)
-    n_rows, n_columns = X.shape
-    exact = n_rows <= EXACT_UP_TO or n_rows * len(queries) <= EXACT_UP_TO**2
+    if is_wide:
+        return search_wide(X, queries, k)
     # The costs of one query, in about a nanosecond each.
     tree_cost = _crowding(X, queries, k) * n_columns
     product_cost = (n_rows if exact else 12_000) * (0.35 + n_columns / 60)

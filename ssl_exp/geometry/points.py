@@ -20,7 +20,10 @@ def as_table(X: Features) -> Features:
         return np.ascontiguousarray(X, dtype=np.float64)
     if X.shape[1] <= NARROW:
         return as_table(X.toarray())
-    table = sparse.csr_array(X, dtype=np.float64, copy=True)
+    table = sparse.csr_array(X, dtype=np.float64)
+    if table.has_canonical_format and table.data.all():
+        return table
+    table = table.copy()
     table.sum_duplicates()
     table.eliminate_zeros()
     return table
@@ -39,7 +42,7 @@ def distinct_rows(X: Features) -> tuple[Rows, Rows]:
 
 
 def squared_norms(X: Features) -> Scores:
-    return X.multiply(X).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
+    return X.power(2) @ np.ones(X.shape[1]) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
 
 
 def blocks(n_rows: int, width: int, entries: int = 2**19) -> Iterator[slice]:

@@ -8,7 +8,13 @@ from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_blobs
 
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.density import core_distances, dbscan_clusters, default_eps, noise_flags
+from ssl_exp.geometry.density import (
+    core_distances,
+    dbscan_clusters,
+    default_eps,
+    noise_flags,
+    screened_noise_flags,
+)
 
 
 def assert_as_scikit_learn(X, eps, min_samples):
@@ -75,3 +81,12 @@ def test_memory_does_not_grow_with_eps():
 def test_bad_settings_are_named(eps, min_samples):
     with pytest.raises(InputError, match="eps" if min_samples == 5 else "min_samples"):
         noise_flags(np.eye(9), eps, min_samples)
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+@pytest.mark.parametrize(("eps", "min_samples"), [(1, 1), (1, 4), (2, 10), (3, 40), (99, 600)])
+def test_screening_changes_no_flag(offset, eps, min_samples):
+    rng = np.random.default_rng(0)
+    X = rng.normal(0, 6, (1500, 3)).round() + offset * rng.integers(2, size=(1500, 1))
+    expected = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree").fit_predict(X) == -1
+    np.testing.assert_array_equal(screened_noise_flags(X, eps, min_samples), expected)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
-from ssl_exp.geometry.graph import knn_graph, weighted_graph
+from ssl_exp.geometry.graph import graph_coordinates, knn_graph, weighted_graph
 from ssl_exp.geometry.propagation import harmonic_solution
 
 
@@ -44,3 +45,13 @@ def test_the_harmonic_function_on_a_long_path_is_a_straight_line():
     y = np.full(2000, -1)
     y[0], y[-1] = 0, 1
     np.testing.assert_allclose(harmonic_solution(graph, y, 2)[:, 1], rows / 1999, atol=1e-6)
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+def test_only_text_is_made_a_direction(container):
+    X = container([[7.0, 3, 4], [2, 0, 0], [0, 0.5, 0]])
+    found = graph_coordinates(X, ["number", "embedding", "words"])
+    assert sparse.issparse(found) == sparse.issparse(X)
+    expected = [[7, 0.6, 0.8, 0], [2, 0, 0, 1], [0, 1, 0, 0]]
+    np.testing.assert_allclose(sparse.csr_array(found).toarray(), expected)
+    assert graph_coordinates(X, ["number"] * 3) is X and graph_coordinates(X) is X

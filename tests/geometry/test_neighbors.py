@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from ssl_exp.errors import InputError
-from ssl_exp.geometry import neighbors
+from ssl_exp.geometry import approximate_search, neighbors
 from ssl_exp.geometry.approximate_search import search_cells
 from ssl_exp.geometry.exact_search import search_all_pairs, search_tree
 from ssl_exp.geometry.neighbors import nearest_neighbors
@@ -65,6 +65,36 @@ def test_sparse_rows_have_the_neighbors_of_their_dense_form(n_columns):
     expected = brute_force(X, 7, X[:20])
     assert_same(nearest_neighbors(sparse.csr_array(X), 7, X[:20]), expected)
     assert_same(nearest_neighbors(X, 7, sparse.csr_array(X[:20])), expected)
+
+
+def topics(n_rows):
+    """Rows like encoded text: a few full columns far from zero, and many rare ones."""
+    rng = np.random.default_rng(0)
+    topic = rng.integers(20, size=n_rows)
+    dense = 1e4 + rng.normal(size=(20, 12))[topic] + 0.4 * rng.normal(size=(n_rows, 12))
+    rare = (rng.random((n_rows, 400)) < 0.03) * rng.random((n_rows, 400))
+    return np.hstack([dense, rare])
+
+
+def test_full_columns_beside_rare_ones_give_the_exact_neighbors():
+    X = topics(400)
+    assert_same(nearest_neighbors(sparse.csr_matrix(X), 9), brute_force(X, 9))
+    queries = 3 * X[:30, ::-1]
+    found = nearest_neighbors(sparse.csr_matrix(X), 9, sparse.csr_matrix(queries))
+    assert_same(found, brute_force(X, 9, queries))
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def test_many_wide_rows_get_nearly_all_their_neighbors(monkeypatch, container):
+    monkeypatch.setattr(neighbors, "WIDE_EXACT_UP_TO", 1000)
+    monkeypatch.setattr(approximate_search, "ROWS_PER_WIDE_CELL", 25)
+    X = topics(2500)
+    distances, indices = nearest_neighbors(container(X), 5)
+    assert recall(indices[:200], brute_force(X, 6, X[:200])[1][:, 1:]) > 0.97
+    np.testing.assert_allclose(distances, np.linalg.norm(X[indices] - X[:, None], axis=2))
+    assert (np.diff(np.sort(indices)) > 0).all()
+    found = nearest_neighbors(container(X), 5, container(X[:1000] + 0.01))[1]
+    assert (found[:, 0] == np.arange(1000)).all()
 
 
 def test_a_query_far_from_all_rows_has_finite_distances():
