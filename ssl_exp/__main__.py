@@ -36,7 +36,9 @@ def main() -> int:
             "Stopped. What was finished is kept; the same command does the rest.", file=sys.stderr
         )
         return INTERRUPTED
-    if request.common("task") == "run" and (failed := (results["status"] == "FAILED").sum()):
+    if request.common("task") in ("run", "repeat") and (
+        failed := (results["status"] == "FAILED").sum()
+    ):
         print(
             f"{failed} of {len(results)} runs failed; the same command retries them.",
             file=sys.stderr,

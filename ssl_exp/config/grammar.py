@@ -27,7 +27,7 @@ from ssl_exp.settings import Settings
 MOST_COMBINATIONS = 500_000
 #: Keys whose value is text, whatever it looks like.
 TEXT_KEYS = re.compile(
-    r"output|answers|(encoder\.)?model|compare|scheduler|tracking\.\w+|dataset\.(\w*path|splits)"
+    r"output|answers|run|(encoder\.)?model|compare|scheduler|tracking\.\w+|dataset\.(\w*path|splits)"
 )
 #: Keys that name columns, sheets or classes. A plain whole number may be a position.
 NAME_KEYS = re.compile(

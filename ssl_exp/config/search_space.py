@@ -54,6 +54,8 @@ class SearchSpace:
                 "hydra/sweeper=optuna has nothing to search: give a setting of the encoder, the "
                 'method or the classifier a range, as in "classifier.C=tag(log,interval(0.01,10))".'
             )
+        if len(self._searched) < sum(axis.is_swept for axis in grid.axes):
+            raise InputError("A key has two ranges to search: give it one.")
         sweeper = grid.first.hydra["sweeper"]
         self.n_trials, self.n_jobs, self.folds = (
             whole_number(f"hydra.sweeper.{name}", sweeper[name], least)
@@ -61,6 +63,7 @@ class SearchSpace:
         )
         if sweeper["direction"] != "maximize":
             raise InputError("hydra.sweeper.direction is maximize: metric= says what is better.")
+        self.is_sweep_by_itself = grid.first.hydra["mode"] == "MULTIRUN"
         self.held = [axis.text for axis in grid.axes if axis.key in held_keys]
         self.ranges: dict[str, Settings] = {
             key: axis.bounds or {"choices": list(dict.fromkeys(map(_label, axis.settings)))}
@@ -68,29 +71,38 @@ class SearchSpace:
         }
         self.sample = Grid(grid.hydra, [self._sampled(axis) for axis in grid.axes])
 
+    def sample_jobs(self) -> list[Job]:
+        return [self._resolver.job(job) for job in self.sample.jobs()]
+
     def job(self, params: Settings) -> Job:
         """The resolved config with these values, and the configured ones for keys left out."""
+        return self._resolver.job(self._unresolved(params))
+
+    def applicable(self, params: Settings) -> Settings:
+        """Without the keys that the chosen options lack, such as a tree's `classifier.C`."""
+        applied = {text.partition("=")[0] for text in self._unresolved(params).overrides}
+        return {k: v for k, v in params.items() if self._searched[k].settings[0].target in applied}
+
+    def configured(self) -> Settings:
+        """The values that the searched keys would have without the search."""
+        defaults, options = self._unresolved({}).choices, {}
+        for key, axis in self._searched.items():
+            if self._grid.chooses_options(axis):
+                choices = self.ranges[key]["choices"]
+                options[key] = defaults[key] if defaults.get(key) in choices else choices[0]
+        try:
+            values = dict(leaves(self.job(options).config))
+        except InputError:  # an interpolation reads a searched key that has no value of its own
+            values = {}
+        return {key: values[key] for key in self.ranges if key in values} | options
+
+    def _unresolved(self, params: Settings) -> Job:
         settings = [
             _setting_for(axis, params[axis.key]) if axis.is_swept else axis.settings[0]
             for axis in self._grid.axes
             if not axis.is_swept or axis.key in params
         ]
-        return self._resolver.job(self._grid.job(settings))
-
-    def applicable(self, params: Settings) -> Settings:
-        """Without the keys that the chosen options lack, such as a tree's `classifier.C`."""
-        applied = {text.partition("=")[0] for text in self.job(params).overrides}
-        return {k: v for k, v in params.items() if self._searched[k].settings[0].target in applied}
-
-    def configured(self) -> Settings:
-        """The values that the searched keys have without a search, where they are choices."""
-        defaults, options = self.job({}).choices, {}
-        for key, axis in self._searched.items():
-            if self._grid.chooses_options(axis):
-                choices = self.ranges[key]["choices"]
-                options[key] = defaults[key] if defaults.get(key) in choices else choices[0]
-        values = dict(leaves(self.job(options).config))
-        return {key: values[key] for key in self.ranges if key in values} | options
+        return self._grid.job(settings)
 
     def _sampled(self, axis: Axis) -> Axis:
         if self._grid.chooses_options(axis) or axis.key.endswith("_target_"):

@@ -17,37 +17,41 @@ POLL_SECONDS = 0.5
 
 class _Group(NamedTuple):
     runs: list[Run]
+    order_for: Callable[[Run], Order]
     deaths: int = 0
 
 
 class Dispatcher:
     """Each worker has a stretch of the plan. One that runs out takes half of the longest."""
 
-    def __init__(
-        self, workers: Workers, order_for: Callable[[Run], Order], notify: Callable[[str], None]
-    ) -> None:
+    def __init__(self, workers: Workers, notify: Callable[[str], None]) -> None:
         self._workers = workers
-        self._order_for = order_for
         self._notify = notify
         self._unclaimed: deque[_Group] = deque()
         self._queues: dict[str, deque[_Group]] = {}
         self._table_at: dict[str, str] = {}
         self._under_way: dict[Future[Any], tuple[str, _Group]] = {}
 
-    def outcomes(self, groups: list[list[Run]]) -> Iterator[list[tuple[Run, Outcome]]]:
+    def outcomes(
+        self, groups: list[list[Run]], order_for: Callable[[Run], Order]
+    ) -> Iterator[list[tuple[Run, Outcome]]]:
         """Each group's outcomes as they arrive."""
-        self._unclaimed.extend(_Group(runs) for runs in groups)
+        self._unclaimed.extend(_Group(runs, order_for) for runs in groups)
         while self._under_way or self._unclaimed or any(self._queues.values()):
-            self._feed_idle_workers()
-            if not self._under_way:
+            names = self._workers.names()
+            # Dask would wait for ever for a worker that has come back under another name.
+            for future, (name, _) in list(self._under_way.items()):
+                if name not in names and future.cancel() and (failed := self._collect(future)):
+                    yield failed
+            self._feed_idle_workers(names)
+            if not names:
                 self._notify("Waiting for a worker to join the cluster.")
                 time.sleep(POLL_SECONDS)
             for future in wait(self._under_way, POLL_SECONDS, FIRST_COMPLETED).done:
                 if arrived := self._collect(future):
                     yield arrived
 
-    def _feed_idle_workers(self) -> None:
-        names = self._workers.names()
+    def _feed_idle_workers(self, names: list[str]) -> None:
         for gone in self._queues.keys() - set(names):
             self._unclaimed.extend(self._queues.pop(gone))
         busy = {name for name, _ in self._under_way.values()}
@@ -66,7 +70,7 @@ class Dispatcher:
         table = group.runs[0].table
         to_send = None if self._table_at.get(name) == table.key else table
         self._table_at[name] = table.key
-        orders = [self._order_for(run) for run in group.runs]
+        orders = [group.order_for(run) for run in group.runs]
         self._under_way[self._workers.submit(name, orders, to_send, table.key)] = (name, group)
 
     def _collect(self, future: Future[Any]) -> list[tuple[Run, Outcome]]:
@@ -77,11 +81,11 @@ class Dispatcher:
         except Exception as error:
             self._table_at.pop(name, None)
             if group.deaths + 1 == MOST_DEATHS:
-                cause = " ".join(str(error).split())
-                reason = f"Its worker died {MOST_DEATHS} times: {type(error).__name__}: {cause}"
+                cause = "" if future.cancelled() else " ".join(str(error).split())
+                reason = f"Its worker died {MOST_DEATHS} times. {cause}".strip()
                 return [(run, Outcome(error=reason)) for run in group.runs]
             self._notify("A worker died. Its runs are tried again.")
-            queue.extendleft(_Group([run], group.deaths + 1) for run in group.runs)
+            queue.extendleft(_Group([run], group.order_for, group.deaths + 1) for run in group.runs)
             return []
         if outcomes is None:
             self._table_at.pop(name, None)

@@ -1,17 +1,19 @@
 """Carries out a plan: spreads what is not yet done over workers, and stores each outcome."""
 
+from collections.abc import Container, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from ssl_exp.console import Console
+from ssl_exp.encoding.options import embed_ahead
 from ssl_exp.sweep.dispatch import Dispatcher
 from ssl_exp.sweep.executors import DaskCluster, InProcess, LocalProcesses, Workers
 from ssl_exp.sweep.params import run_name
 from ssl_exp.sweep.plan import Run, in_groups
 from ssl_exp.sweep.records import record_of
 from ssl_exp.sweep.worker import Order, Outcome
-from ssl_exp.tracking.record import Stored
+from ssl_exp.tracking.record import Stored, model_uri
 from ssl_exp.tracking.store import Store
 from ssl_exp.tuning.study import Studies
 
@@ -41,30 +43,47 @@ def carry_out(
         if single:
             console.say(f"Model: {done[runs[0].identity].model}")
         return rows
-    groups = in_groups(todo)
-    folder = str(store.location.folder / "studies")
     profiled = set({_clustering(run): run for run in reversed(todo)}.values())
-    with closing(_workers(groups, how)) as workers, console.progress(len(todo)) as advance:
-
-        def order_for(run: Run) -> Order:
-            studies = Studies(folder if workers.shares_disk else None, run.code)
-            return Order(run.recipe, run.foreign_targets, studies, run in profiled, single)
-
-        for arrived in Dispatcher(workers, order_for, console.notice).outcomes(groups):
-            run_ids = store.write([record_of(*pair) for pair in arrived], again=how.rerun)
-            for run_id, (run, outcome) in zip(run_ids, arrived, strict=True):
-                if not workers.shares_disk:
-                    with store.guarded():
-                        for search in outcome.searches:
-                            Studies(folder).keep(search)
-                if outcome.result is not None:
-                    from ssl_exp.sweep.details import add_details
-
-                    if uri := add_details(store, run_id, run, outcome.result):
-                        console.say(f"Model: {uri}")
+    with closing(outcomes_of(todo, store, how, console, profiled, single)) as outcomes:
+        for arrived in outcomes:
+            records = [record_of(*pair) for pair in arrived]
+            run_ids = store.write(records, again=how.rerun)
+            for run_id, record, (run, outcome) in zip(run_ids, records, arrived, strict=True):
+                if record.model:
+                    console.say(f"Model: {model_uri(run_id)}")
                 rows[run.identity] = {"run_id": run_id, **_reported(run, outcome, single, console)}
-            advance(len(arrived))
     return rows
+
+
+def outcomes_of(
+    runs: list[Run],
+    store: Store,
+    how: Execution,
+    console: Console,
+    with_silhouette: Container[Run] = (),
+    with_result: bool = False,
+    unit: str = "runs",
+) -> Generator[list[tuple[Run, Outcome]], None, None]:
+    """Each group's outcomes as they arrive. Only their studies are stored."""
+    groups, studies = in_groups(runs), studies_in(store)
+    workers = start_workers(runs, len(groups), how)
+
+    def order_for(run: Run) -> Order:
+        own = Studies(studies.folder if workers.shares_disk else None, run.code)
+        return Order(run.recipe, run.foreign_targets, own, run in with_silhouette, with_result)
+
+    with closing(workers), console.progress(len(runs), unit) as advance:
+        for arrived in Dispatcher(workers, console.notice).outcomes(groups, order_for):
+            if not workers.shares_disk:
+                with store.guarded():
+                    for search in (s for _, outcome in arrived for s in outcome.searches):
+                        studies.keep(search)
+            yield arrived
+            advance(len(arrived))
+
+
+def studies_in(store: Store) -> Studies:
+    return Studies(str(store.location.folder / "studies"))
 
 
 def _reported(run: Run, outcome: Outcome, single: bool, console: Console) -> dict[str, Any]:
@@ -87,14 +106,17 @@ def _clustering(run: Run) -> str:
     return repr((recipe.dataset, recipe.outlier, recipe.tune, method))
 
 
-def _workers(groups: list[list[Run]], how: Execution) -> Workers:
+def start_workers(runs: list[Run], most: int, how: Execution) -> Workers:
+    """As many as `runs` are worth, of which at `most` can be busy at once."""
     if how.scheduler:
         return DaskCluster(how.scheduler)
-    runs = [run for group in groups for run in group]
+    # Texts are embedded once, on every core, and the workers read them from the cache.
+    for run in {(run.table.key, repr(run.recipe.encoder)): run for run in runs}.values():
+        embed_ahead(run.table.encoder, run.recipe.encoder, run.table.features)
     # Other processes cannot import what a notebook or a script defines.
     if any(name.startswith("__main__.") for run in runs for name in run.foreign_targets):
         return InProcess()
-    count = min(how.workers or _sensible_workers(runs), len(groups))
+    count = min(how.workers or _sensible_workers(runs), most)
     return InProcess() if count <= 1 else LocalProcesses(count)
 
 

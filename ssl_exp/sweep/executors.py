@@ -27,7 +27,7 @@ class Workers(ABC):
 
     @abstractmethod
     def submit(self, name: str, *arguments: Any) -> Future[Any]:
-        """Start `Worker.work`. The future raises if the worker dies."""
+        """Start `Worker.work`. If the worker dies, the future raises, or its name is gone."""
 
     @abstractmethod
     def close(self) -> None:
@@ -109,7 +109,7 @@ class DaskCluster(Workers):
     def submit(self, name: str, *arguments: Any) -> Future[Any]:
         # Bound like this, the arguments are pickled whole, not searched for Dask's own objects.
         task = functools.partial(work, *arguments)
-        executor = self._client.get_executor(workers=[name], allow_other_workers=True, pure=False)
+        executor = self._client.get_executor(workers=[name], pure=False)
         return executor.submit(task)
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.data.table import Table
 from ssl_exp.errors import InputError, first_line
-from ssl_exp.evaluation.run import Result, run
+from ssl_exp.evaluation.run import Result, run, start_loop
 from ssl_exp.evaluation.score import Series
 from ssl_exp.evaluation.splits import partition
 from ssl_exp.memo import Memory
@@ -19,15 +19,21 @@ from ssl_exp.sweep.code import code_hash
 from ssl_exp.tuning.silhouettes import silhouette_profile
 from ssl_exp.tuning.study import Search, Studies
 from ssl_exp.tuning.tuner import Tuner
+from ssl_exp.tuning.validation import validation_folds, validation_score
+
+VALIDATION = "validation_score"
 
 
 @dataclass(frozen=True)
 class Order:
+    """With `folds`, the recipe is not run, but cross-validated on its observed labels."""
+
     recipe: Recipe
     foreign_targets: tuple[str, ...]
     studies: Studies
     with_silhouette: bool = False
     with_result: bool = False
+    folds: int | None = None
 
 
 @dataclass
@@ -36,6 +42,7 @@ class Outcome:
 
     metrics: dict[str, float] = field(default_factory=dict)
     series: Series = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
     searches: list[Search] = field(default_factory=list)
     explanation: str = ""
     notices: list[str] = field(default_factory=list)
@@ -67,7 +74,7 @@ class Worker:
     def _attempt(self, order: Order, table: Table) -> Outcome:
         try:
             with warnings.catch_warnings(record=True) as caught:
-                outcome = self._carry_out(order, table)
+                outcome = (self._validate if order.folds else self._carry_out)(order, table)
         except InputError as error:
             return Outcome(error=str(error))
         except Exception as error:
@@ -86,12 +93,24 @@ class Worker:
         return Outcome(
             metrics=result.metrics | {"seconds": meter.seconds},
             series=result.series,
+            tags=result.tags,
             searches=tuner.searches,
             explanation=result.explanation,
             notices=tuner.notices,
             silhouette=silhouette,
             result=result if order.with_result else None,
         )
+
+    def _validate(self, order: Order, table: Table) -> Outcome:
+        recipe = order.recipe
+        with self._memory.in_use() as meter:
+            rows = partition(table, recipe.sampling)
+            loop = start_loop(table, rows, recipe, Tuner(recipe, order.studies)).loop
+            folds = validation_folds(loop.labels, order.folds or 0, recipe.seed)
+            score = validation_score(loop.fit().learner, loop.labels, folds)
+        if score is None:
+            return Outcome(error="The metric is not defined on the held-out labels.")
+        return Outcome(metrics={VALIDATION: score, "seconds": meter.seconds})
 
 
 _worker = Worker()

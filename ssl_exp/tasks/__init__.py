@@ -1,9 +1,9 @@
 """A thin file for each value of `task`, with a `main` that takes the request."""
 
 import importlib
-import pkgutil
 from typing import Any
 
+from ssl_exp.config.composer import CONFIG_DIR
 from ssl_exp.config.recipe import Recipe, read_recipe
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
@@ -12,13 +12,17 @@ from ssl_exp.settings import check_choice, check_flag, whole_number
 #: The tasks that learn from one config. A sweep checks the same when it is planned.
 LABELING = ("label", "annotate")
 #: Settings that it would be harmful to ignore, and the tasks that heed them.
-ONLY_FOR = {"answers": LABELING, "model": ("predict",), "dry_run": ("run", "label", "predict")}
-TASKS_WITH_TABLE = ("run",)
+ONLY_FOR = {
+    "answers": LABELING,
+    "model": ("predict",),
+    "dry_run": ("run", "label", "predict", "repeat"),
+}
+TASKS_WITH_TABLE = ("run", "label", "predict", "repeat")
 
 
 def perform(request: Request) -> Any:
     task = request.common("task")
-    check_choice("task", task, [module.name for module in pkgutil.iter_modules(__path__)])
+    check_choice("task", task, [path.stem for path in (CONFIG_DIR / "task").glob("*.yaml")])
     _check_how_it_runs(request, task)
     if task != "run":
         recipe = read_recipe(request.single())
@@ -55,10 +59,7 @@ def _check_how_it_runs(request: Request, task: str) -> None:
         import pandas as pd
 
         if task not in TASKS_WITH_TABLE:
-            raise InputError(
-                f"task={task} takes no table=. ssl_exp.Labeler labels a DataFrame, and its "
-                "predict() labels new rows."
-            )
+            raise InputError(f"task={task} takes no table=: leave it out.")
         if not isinstance(request.table, pd.DataFrame):
             raise InputError(
                 f"table= takes a pandas DataFrame, not a {type(request.table).__name__}. "

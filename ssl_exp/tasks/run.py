@@ -15,7 +15,6 @@ def main(request: Request) -> "pd.DataFrame":
     workers, scheduler, tracking, rerun, dry_run = map(
         request.common, ("workers", "scheduler", "tracking", "rerun", "dry_run")
     )
-    workers = workers and int(workers)
 
     # Only now, so that a mistake above is reported without the wait for these imports.
     import pandas as pd
@@ -29,11 +28,24 @@ def main(request: Request) -> "pd.DataFrame":
     console = Console()
     if request.common("output") is not None:
         console.say("A run writes nothing to output=; task=report, label and predict do.")
-    runs = plan(request.jobs, recipes, request.table)
+    if request.searches:
+        from ssl_exp.sweep.search import Searches
+
+        searches = Searches(request, console)
+        runs = [samples[0] for samples in searches.samples.values()]
+    else:
+        runs = plan(request.jobs, recipes, request.table, console.notice)
     for table in dict.fromkeys(run.table for run in runs):
         console.notice("\n".join(table.notes))
+    how = Execution(workers and int(workers), scheduler, rerun)
+    if request.searches and dry_run:
+        counts = [space.n_trials for space in searches.samples]
+        console.say(f"{sum(counts):,} trials, and then {_runs(len(counts))}.")
+        return pd.DataFrame({"n_trials": counts, "status": "PLANNED"})
     try:
         store = open_store(tracking, create=not dry_run)
+        if request.searches:
+            runs = searches.best_runs(store, how)
         done = store.finished([run.identity for run in runs])
     except NoSuchExperiment:
         done = {}
@@ -48,9 +60,7 @@ def main(request: Request) -> "pd.DataFrame":
         console.say(
             f"Skipping {len(done)} of {_runs(len(runs))}: already done. rerun=true repeats them."
         )
-    rows = carry_out(
-        runs, {} if rerun else done, store, Execution(workers, scheduler, rerun), console
-    )
+    rows = carry_out(runs, {} if rerun else done, store, how, console)
     results = pd.DataFrame([run.params | rows[run.identity] for run in runs])
     show_summary(runs, results, console)
     console.say(

@@ -13,7 +13,7 @@ from ssl_exp.learning.outliers import dbscan_radius
 from ssl_exp.memo import shared
 from ssl_exp.settings import Settings
 from ssl_exp.tuning.space import dotted, with_bounds, with_values
-from ssl_exp.tuning.study import Search, Studies, Trial
+from ssl_exp.tuning.study import Problem, Search, Studies, Trial
 
 
 def dbscan_of(X: Features, outlier: Settings) -> tuple[float, Codes]:
@@ -59,9 +59,8 @@ def search_dbscan(
 
     first = dotted("outlier", {name: start[name] for name in space})
     inputs = (train, start, max_noise)
-    return studies.search(
-        "dbscan", "silhouette", inputs, dotted("outlier", space), first, evaluate, n_trials, seed
-    )
+    problem = Problem("dbscan", "silhouette", inputs, dotted("outlier", space), first, seed)
+    return studies.search(problem, evaluate, n_trials)
 
 
 def _eps_range(X: Features, start: Settings, max_noise: float) -> tuple[float, float]:
@@ -82,15 +81,15 @@ def which_bound_to_widen(search: Search, max_noise: float) -> str:
     if not merged:
         cause = f"{too_noisy}; raise outlier.search.eps.high or tune.max_noise"
     elif not noisy:
-        cause = f"{one_cluster}; lower outlier.search.eps.low"
+        cause = f"{one_cluster}. The rows may form one cloud; if not, lower outlier.search.eps.low"
     else:
         cause = (
-            f"{too_noisy} and {one_cluster}, so the rows may form one cloud. Raise tune.max_noise "
-            "or lower outlier.search.min_samples.low, or use outlier=dbscan without this search"
+            f"{too_noisy} and {one_cluster}. The rows may form one cloud; if not, raise "
+            "tune.max_noise or lower outlier.search.min_samples.low"
         )
     eps = search.space.get("outlier.eps", {})
     tried = f" eps ran from {eps['low']:.3g} to {eps['high']:.3g}." if "low" in eps else ""
-    return f"No DBSCAN trial was feasible: {cause}.{tried}"
+    return f"No DBSCAN trial was feasible, so the untuned radius is used: {cause}.{tried}"
 
 
 @shared
@@ -126,4 +125,5 @@ def search_birch(
         return Trial(params, (silhouette + homogeneity * coverage) / 2, figures)
 
     inputs = (train, kept, labels, threshold)
-    return studies.search("birch", "cluster_quality", inputs, space, {}, evaluate, n_trials, seed)
+    problem = Problem("birch", "cluster_quality", inputs, space, {}, seed)
+    return studies.search(problem, evaluate, n_trials)

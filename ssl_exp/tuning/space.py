@@ -6,7 +6,7 @@ A setting's range is `{low, high, log}`, whole numbers if both bounds are, or `{
 from typing import TYPE_CHECKING, Any
 
 from ssl_exp.errors import InputError
-from ssl_exp.settings import Settings
+from ssl_exp.settings import Settings, is_number
 
 if TYPE_CHECKING:
     from optuna.distributions import BaseDistribution
@@ -46,7 +46,10 @@ def with_bounds(bounds: Settings, low: float, high: float) -> Settings:
 def contains(bounds: Settings, value: Any) -> bool:
     if "choices" in bounds:
         return value in bounds["choices"]
-    return isinstance(value, int | float) and bounds["low"] <= value <= bounds["high"]
+    if not is_number(value) or not bounds["low"] <= value <= bounds["high"]:
+        return False
+    step = bounds.get("step") or (1 if _is_whole(bounds) else None)
+    return step is None or round((value - bounds["low"]) / step, 9).is_integer()
 
 
 def distribution(name: str, bounds: Settings) -> "BaseDistribution":
@@ -55,12 +58,15 @@ def distribution(name: str, bounds: Settings) -> "BaseDistribution":
     try:
         if "choices" in bounds:
             return distributions.CategoricalDistribution(**bounds)
-        whole = isinstance(bounds["low"], int) and isinstance(bounds["high"], int)
-        return (distributions.IntDistribution if whole else distributions.FloatDistribution)(
-            **bounds
-        )
+        if _is_whole(bounds):
+            return distributions.IntDistribution(**bounds)
+        return distributions.FloatDistribution(**bounds)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"The search range of {name} must be {{low, high, log}} or {{choices: [...]}}, "
             f"not {bounds}: {error}"
         ) from error
+
+
+def _is_whole(bounds: Settings) -> bool:
+    return isinstance(bounds["low"], int) and isinstance(bounds["high"], int)

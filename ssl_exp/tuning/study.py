@@ -16,15 +16,21 @@ if TYPE_CHECKING:
 
 #: With a few dozen trials, Optuna's defaults spend too many of them far from the best so far.
 FEW_TRIALS: Settings = {"n_startup_trials": 6, "multivariate": False}
+#: Random draws in search of values that have not been tried.
+MOST_DRAWS = 50
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`value` is None for an infeasible trial. `figures` are whatever else was measured."""
+    """`value` is None for an infeasible trial, and for one that failed with an `error`.
+
+    `figures` are whatever else was measured.
+    """
 
     params: Settings
     value: float | None
     figures: dict[str, float] = field(default_factory=dict)
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,57 @@ class Search:
 
 
 @dataclass(frozen=True)
+class Problem:
+    """What to maximize.
+
+    Attributes
+    ----------
+    inputs : object
+        Everything that a trial's value depends on, beside its params.
+    start : dict
+        The first trial's values, where they lie in `space`.
+    at_once : int
+        Trials that are proposed together, from the same earlier ones.
+    applicable : callable, optional
+        Leaves out the params that the others make meaningless. With it, the search also
+        avoids values that it has tried.
+    """
+
+    kind: str
+    objective: str
+    inputs: Any
+    space: Space
+    start: Settings
+    seed: int
+    at_once: int = 1
+    applicable: Callable[[Settings], Settings] | None = None
+
+    def propose(self, known: list[Trial], pending: list[Settings]) -> Settings:
+        """The next trial's params. A sampler for each makes a resumed search equal a whole one."""
+        import optuna
+
+        number = len(known) + len(pending)
+        seed = stage_seed(self.seed, self.kind, number)
+        ranges = {key: distribution(key, bounds) for key, bounds in sorted(self.space.items())}
+        sampler = optuna.samplers.TPESampler(seed=seed, **FEW_TRIALS)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        earlier = known[: number - number % self.at_once]
+        study.add_trials(_to_optuna(trial, self.space) for trial in earlier)
+        if not number:
+            study.enqueue_trial({k: v for k, v in self.start.items() if contains(self.space[k], v)})
+        params = study.ask(ranges).params
+        if self.applicable is None:
+            return params
+        tried = [*(trial.params for trial in known), *pending]
+        study.sampler = optuna.samplers.RandomSampler(seed)
+        for _ in range(MOST_DRAWS):
+            if (params := self.applicable(params)) not in tried:
+                return params
+            params = study.ask(ranges).params
+        return self.applicable(params)
+
+
+@dataclass(frozen=True)
 class Studies:
     """Where studies are kept, a journal file each; nowhere without a `folder`.
 
@@ -62,88 +119,92 @@ class Studies:
     code: str = ""
 
     def search(
-        self,
-        kind: str,
-        objective: str,
-        inputs: Any,
-        space: Space,
-        start: Settings,
-        evaluate: Callable[[Settings], Trial],
-        n_trials: int,
-        seed: int,
+        self, problem: Problem, evaluate: Callable[[Settings], Trial], n_trials: int
     ) -> Search:
-        """Maximize `evaluate`, which depends on `inputs` alone, beginning with `start`."""
-        import optuna
+        return self.search_in_batches(problem, lambda batch: [*map(evaluate, batch)], n_trials)
 
-        name = f"{kind}-{fingerprint(inputs, space, start, seed, self.code)[:16]}"
-        ranges = {key: distribution(key, bounds) for key, bounds in sorted(space.items())}
-        with self._open(name, objective) as stored:
+    def search_in_batches(
+        self,
+        problem: Problem,
+        evaluate: Callable[[list[Settings]], list[Trial]],
+        n_trials: int,
+        anew: bool = False,
+        on_progress: Callable[[int], None] = lambda _: None,
+    ) -> Search:
+        """Stored trials are kept, unless `anew`, or one of them that failed now succeeds."""
+        decisive = (problem.inputs, problem.space, problem.start, problem.seed, problem.at_once)
+        name = f"{problem.kind}-{fingerprint(*decisive, self.code)[:16]}"
+        with self._open(name, problem.objective) as open_study:
+            stored = open_study(anew)
             trials = [_from_optuna(trial) for trial in stored.trials[:n_trials]]
+            if any(not trial.error for trial in evaluate([t.params for t in trials if t.error])):
+                stored, trials = open_study(True), []
+            on_progress(len(trials))
             while len(trials) < n_trials:
-                # A sampler for each trial makes a resumed search equal an uninterrupted one.
-                sampler = optuna.samplers.TPESampler(
-                    seed=stage_seed(seed, kind, len(trials)), **FEW_TRIALS
-                )
-                scratch = optuna.create_study(direction="maximize", sampler=sampler)
-                scratch.add_trials(stored.trials)
-                if not trials:
-                    scratch.enqueue_trial({k: v for k, v in start.items() if contains(space[k], v)})
-                trials.append(evaluate(scratch.ask(ranges).params))
-                stored.add_trial(_to_optuna(trials[-1], space))
-        return Search(kind, name, objective, space, trials)
+                batch: list[Settings] = []
+                room = problem.at_once - len(trials) % problem.at_once
+                for _ in range(min(room, n_trials - len(trials))):
+                    batch.append(problem.propose(trials, batch))
+                trials += evaluate(batch)
+                stored.add_trials(_to_optuna(t, problem.space) for t in trials[-len(batch) :])
+                on_progress(len(batch))
+        return Search(problem.kind, name, problem.objective, problem.space, trials)
 
     def keep(self, search: Search) -> None:
         """Store the trials of a search that ran on a machine without this folder."""
-        with self._open(search.name, search.objective) as stored:
+        with self._open(search.name, search.objective) as open_study:
+            stored = open_study(False)
             missing = search.trials[len(stored.trials) :]
             stored.add_trials(_to_optuna(trial, search.space) for trial in missing)
 
     @contextmanager
-    def _open(self, name: str, objective: str) -> Iterator["optuna.Study"]:
+    def _open(self, name: str, objective: str) -> Iterator[Callable[[bool], "optuna.Study"]]:
+        """A function that gives the study, which it first empties if told to."""
         import optuna
         from filelock import FileLock
         from optuna.storages.journal import JournalFileBackend, JournalStorage
+
+        def open_study(emptied: bool) -> optuna.Study:
+            path = Path(str(self.folder), f"{name}.log")
+            with path.open("a+b") as journal:
+                # A kill or a full disk can leave half a record, which the next would be glued to.
+                journal.seek(0)
+                journal.truncate(0 if emptied else journal.read().rfind(b"\n") + 1)
+            storage = JournalStorage(JournalFileBackend(str(path), lock_obj=lock))  # type: ignore[arg-type]
+            study = optuna.create_study(
+                storage=storage, study_name=name, direction="maximize", load_if_exists=True
+            )
+            if not study.user_attrs:
+                study.set_user_attr("objective", objective)
+            return study
 
         verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         try:
             if self.folder is None:
-                yield optuna.create_study(direction="maximize")
+                yield lambda _: optuna.create_study(direction="maximize")
                 return
-            path = Path(self.folder, f"{name}.log")
             # Held for the whole search: a second worker that needs it waits, then reads it. Unlike
             # Optuna's own lock, it ends with a killed process.
             with FileLock(Path(self.folder, ".locks", name)) as lock:
-                _drop_torn_line(path)
-                storage = JournalStorage(JournalFileBackend(str(path), lock_obj=lock))  # type: ignore[arg-type]
-                study = optuna.create_study(
-                    storage=storage, study_name=name, direction="maximize", load_if_exists=True
-                )
-                if not study.user_attrs:
-                    study.set_user_attr("objective", objective)
-                yield study
+                yield open_study
         finally:
             optuna.logging.set_verbosity(verbosity)
 
 
-def _drop_torn_line(path: Path) -> None:
-    """A kill or a full disk can leave half a record, which the next one would be glued to."""
-    with path.open("a+b") as journal:
-        journal.seek(0)
-        journal.truncate(journal.read().rfind(b"\n") + 1)
-
-
 def _to_optuna(trial: Trial, space: Space) -> "optuna.trial.FrozenTrial":
+    """Optuna's sampler steers away from pruned trials, and would ignore failed ones."""
     from optuna.trial import TrialState, create_trial
 
     return create_trial(
         state=TrialState.PRUNED if trial.value is None else TrialState.COMPLETE,
         value=trial.value,
         params=trial.params,
-        distributions={key: distribution(key, bounds) for key, bounds in space.items()},
-        user_attrs=trial.figures,
+        distributions={key: distribution(key, space[key]) for key in trial.params},
+        user_attrs=trial.figures | ({"error": trial.error} if trial.error else {}),
     )
 
 
 def _from_optuna(trial: "optuna.trial.FrozenTrial") -> Trial:
-    return Trial(trial.params, trial.value, trial.user_attrs)
+    figures = dict(trial.user_attrs)
+    return Trial(trial.params, trial.value, figures, figures.pop("error", None))

@@ -10,23 +10,33 @@ from ssl_exp.errors import InputError
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
 from ssl_exp.learning.outliers import is_dbscan
-from ssl_exp.learning.validation import folds_of
 from ssl_exp.settings import Settings
 from ssl_exp.tuning.clusterings import search_birch, search_dbscan, which_bound_to_widen
 from ssl_exp.tuning.space import dotted, with_values
-from ssl_exp.tuning.study import Search, Studies
-from ssl_exp.tuning.validation import search_weights, tuned
+from ssl_exp.tuning.study import Search, Studies, Trial
+from ssl_exp.tuning.validation import search_weights, tuned, validation_folds
 
 
 @dataclass
 class Tuner:
-    """A step for each search. One that was not asked for returns its settings unchanged."""
+    """A step for each search. One that was not asked for returns its settings unchanged.
+
+    The loop tunes anew in each round. `searches`, `notices` and `figures` are of the last time.
+    """
 
     recipe: Recipe
     studies: Studies
-    searches: list[Search] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
+    _searches: dict[str, Search] = field(default_factory=dict)
+    _notices: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def searches(self) -> list[Search]:
+        return list(self._searches.values())
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self._notices.values())
 
     def outlier(self, train: Matrix) -> Settings:
         outlier, tune = self.recipe.outlier, self.recipe.tune
@@ -37,14 +47,10 @@ class Tuner:
         search = search_dbscan(
             train, outlier, space, tune["max_noise"], tune["trials"], self.recipe.seed, self.studies
         )
-        if search.best is not None and search.best.value is not None:
-            noise_share = search.best.figures["noise_share"]
-            self.figures |= {"silhouette": search.best.value, "noise_share": noise_share}
-        elif len(tune["searches"]) > 1:
-            self.notices.append(which_bound_to_widen(search, tune["max_noise"]))
-        else:
-            raise InputError(which_bound_to_widen(search, tune["max_noise"]))
-        return with_values(outlier, "outlier", self._record(search))
+        params = self._record(search)
+        if search.best is None:
+            self._notices["dbscan"] = which_bound_to_widen(search, tune["max_noise"])
+        return with_values(outlier, "outlier", params)
 
     def clusters(self, learner: Learner, labels: Labels) -> Learner:
         method, tune = learner.ssl_method, self.recipe.tune
@@ -61,10 +67,6 @@ class Tuner:
             learner.seed,
             self.studies,
         )
-        if search.best is not None:
-            found = search.best.figures
-            self.figures = {"silhouette": found["silhouette"], "noise_share": 0.0} | self.figures
-            self.figures |= {f"birch_{name}": value for name, value in found.items()}
         return tuned(learner, self._record(search))
 
     def weights(self, learner: Learner, labels: Labels) -> tuple[Learner, Learner]:
@@ -77,11 +79,11 @@ class Tuner:
         reason = "neither the classifier nor the method has a search space"
         if not self._runs("c", bool(of_classifier or of_method), reason):
             return learner, baseline
-        if np.count_nonzero(np.bincount(labels.codes[labels.sampled]) >= tune["folds"]) < 2:
-            self._skip("c", f"two classes need {tune['folds']} labels each that were not queried")
+        try:
+            folds = validation_folds(labels, tune["folds"], learner.seed)
+        except InputError as lack:
+            self._skip("c", str(lack))
             return learner, baseline
-
-        folds = folds_of(labels, tune["folds"], learner.seed)
 
         def best(kind: str, candidate: Learner, space: Settings) -> Settings:
             search = search_weights(candidate, labels, folds, space, tune["trials"], self.studies)
@@ -102,11 +104,23 @@ class Tuner:
         return wanted and applies
 
     def _skip(self, kind: str, reason: str) -> None:
-        self.notices.append(f"The {kind} search is skipped: {reason}.")
+        self._notices[kind] = f"The {kind} search is skipped: {reason}."
 
     def _record(self, search: Search) -> Settings:
-        """A later round's search replaces the earlier one of its kind."""
-        self.searches[:] = [*(s for s in self.searches if s.kind != search.kind), search]
+        self._searches[search.kind] = search
+        self._notices.pop(search.kind, None)
         if search.best is None:
-            self.notices.append(search.summary())
+            self._notices[search.kind] = search.summary()
+        self.figures = _clustering_figures({s.kind: s.best for s in self.searches if s.best})
         return search.best.params if search.best else {}
+
+
+def _clustering_figures(best: dict[str, Trial]) -> dict[str, float]:
+    """`silhouette` and `noise_share` are DBSCAN's if it was searched, and else BIRCH's."""
+    figures = {}
+    if birch := best.get("birch"):
+        figures = {f"birch_{name}": value for name, value in birch.figures.items()}
+        figures |= {"silhouette": birch.figures["silhouette"], "noise_share": 0.0}
+    if (dbscan := best.get("dbscan")) and dbscan.value is not None:
+        figures |= {"silhouette": dbscan.value, "noise_share": dbscan.figures["noise_share"]}
+    return figures

@@ -54,6 +54,22 @@ def test_a_killed_dask_worker_costs_a_retry(workdir, cluster, moody, command, lo
     assert "code differs" in command(*moody, "seed=6,7", f"scheduler={address}").stderr
 
 
+def test_a_sweep_goes_on_when_its_only_worker_is_restarted(
+    workdir, cluster, moody, start, eventually, logged
+):
+    address, remote, (first, second) = cluster
+    second.kill()
+    (remote / "moody.py").write_text((workdir / "moody.py").read_text())
+    (remote / "die-once-1").touch()
+    sweep = start("ssl_exp", *moody, "seed=range(3)", f"scheduler={address}")
+    eventually(lambda: first.poll() is not None)
+    start(*first.args[2:], cwd=remote, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    out, errors = sweep.communicate(timeout=90)
+    assert (sweep.returncode, errors) == (0, "")
+    assert "A worker died" in out
+    assert [run.info.status for run in logged()] == ["FINISHED"] * 3
+
+
 def test_a_scheduler_that_does_not_answer_is_named(workdir, monkeypatch):
     monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.3)
     with socket.socket() as refusing:

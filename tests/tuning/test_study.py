@@ -3,7 +3,7 @@ import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 from ssl_exp.errors import InputError
-from ssl_exp.tuning.study import Studies, Trial
+from ssl_exp.tuning.study import Problem, Studies, Trial
 
 SPACE = {"a.x": {"low": -5.0, "high": 5.0}, "a.kind": {"choices": ["p", "q"]}}
 
@@ -15,7 +15,7 @@ def search(studies, tried, stop_after=None, seed=0, space=SPACE):
         tried.append(params)
         return Trial(params, None if params["a.x"] < -4 else -((params["a.x"] - 2) ** 2))
 
-    return studies.search("c", "height", "inputs", space, {"a.x": 0.0}, evaluate, 25, seed)
+    return studies.search(Problem("c", "height", "inputs", space, {"a.x": 0.0}, seed), evaluate, 25)
 
 
 def test_a_search_is_seeded_starts_from_the_settings_and_finds_the_top():

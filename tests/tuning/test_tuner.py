@@ -9,10 +9,11 @@ from sklearn.metrics import f1_score, silhouette_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from ssl_exp.errors import InputError
 from ssl_exp.evaluation.oracle import Oracle
 from ssl_exp.evaluation.splits import partition
 from ssl_exp.learning.validation import folds_of, out_of_fold
+from ssl_exp.tuning.study import Studies
+from ssl_exp.tuning.tuner import Tuner
 
 
 @pytest.fixture
@@ -49,11 +50,33 @@ def test_the_dbscan_search_reports_scikit_learns_figures_and_is_used(result_of, 
     [(0.0001, 0.0002, "raise outlier.search.eps.high"), (5, 6, "lower outlier.search.eps.low")],
 )
 def test_with_no_feasible_trial_the_bound_to_widen_is_named(result_of, blobs, low, high, advice):
-    with pytest.raises(InputError, match=advice):
-        result_of(
-            f"tune=dbscan tune.trials=3 outlier.search.eps={{low:{low},high:{high}}}",
-            blobs,
-        )
+    text = f"tune=dbscan tune.trials=3 outlier.search.eps={{low:{low},high:{high}}}"
+    result = result_of(text, blobs)
+    (notice,) = result.tuner.notices
+    assert advice in notice
+    assert result.metrics == result_of("outlier=dbscan", blobs).metrics
+
+
+def test_a_table_that_is_one_cloud_goes_on_with_the_untuned_radius(result_of, table):
+    X = np.random.default_rng(0).normal(size=(500, 6))
+    cloud = replace(table, features=pd.DataFrame(X, columns=table.features.columns))
+    result = result_of("tune=dbscan tune.trials=6", cloud)
+    assert "one cloud" in result.tuner.notices[0]
+    assert result.metrics == result_of("outlier=dbscan", cloud).metrics
+
+
+def test_figures_notices_and_searches_are_those_of_the_last_fit(result_of, table):
+    asked = "query=diverse query.random_share=0.9 budget=60 query.rounds=2"
+    result = result_of(f"tune=all tune.trials=3 ssl_method=ctl_vote labels=4 {asked}")
+    assert [notice.split()[1] for notice in result.tuner.notices] == ["dbscan"]
+    last = Tuner(result.tuner.recipe, Studies())
+    untuned = replace(
+        result.learner, ssl_method=last.recipe.ssl_method, classifier=last.recipe.classifier
+    )
+    last.weights(last.clusters(untuned, result.labels), result.labels)
+    assert result.tuner.searches == last.searches
+    assert result.metrics.items() >= last.figures.items()
+    assert result.metrics["silhouette"] == result.metrics["birch_silhouette"]
 
 
 def test_the_birch_search_finds_the_number_of_blobs(result_of, blobs):
