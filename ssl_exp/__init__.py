@@ -4,16 +4,16 @@ Everything is imported on first use, so that the command line starts quickly and
 brings in neither Hydra nor MLflow.
 """
 
+import importlib
 from typing import Any
 
 __version__ = "0.1.0"
+_HOMES = {"run": "api", "Labeler": "labeler", "LabeledKFold": "methods.splitter"}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "run":
-        from ssl_exp.api import run
-
-        return run
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
     if name[:1].isupper():
         from ssl_exp.methods import all_estimators
 
@@ -25,4 +25,4 @@ def __getattr__(name: str) -> Any:
 def __dir__() -> list[str]:
     from ssl_exp.methods import all_estimators
 
-    return ["__version__", "run", *all_estimators()]
+    return ["__version__", *_HOMES, *all_estimators()]

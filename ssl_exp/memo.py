@@ -40,6 +40,8 @@ def _feed(digest: xxhash.xxh3_128, value: Any) -> None:
     elif isinstance(value, np.ndarray) and value.dtype != object:
         digest.update(f"{value.dtype}{value.shape}".encode())
         digest.update(np.ascontiguousarray(value).data)
+    elif isinstance(value, tuple) and len(value) > 99 and set(map(type, value)) == {str}:
+        digest.update(repr(value).encode())
     elif isinstance(value, tuple | list):
         digest.update(f"[{len(value)}".encode())
         for item in value:

@@ -21,7 +21,7 @@ LAYERS = [
     "tracking",
     "labeling sweep report",
     "tasks",
-    "api __main__",
+    "api labeler __main__",
 ]
 #: Within the last line of parts: pages are made of rounds, and a sweep stores plots.
 ALSO_ALLOWED = {("report", "labeling"), ("sweep", "report")}

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from ssl_exp.arrays import Codes
+from ssl_exp.data.groups import column_groups, copy_groups, joined, obvious_group_column
+from ssl_exp.data.leaks import find_leaks
 
 
 class Screening(NamedTuple):
@@ -24,6 +26,36 @@ def screen(
     keep: Collection[str],
 ) -> Screening:
     """`cells` are all columns but the target as typed, and `features` the usable ones as read."""
+    leaks, notes = find_leaks(features, codes), []
+    left_out = {name: "it gives the labels away" for name in leaks.false if name not in keep}
+    if left_out:
+        notes.append(
+            f"{_listed(left_out)}: tells the class on the labeled rows, but behaves differently on "
+            "the others, so it is left out. dataset.keep brings it back."
+        )
+    if perfect := leaks.nearly_perfect:
+        notes.append(
+            f"{_listed(perfect)}: predicts the labels nearly perfectly on its own. If it is known "
+            "only once the label is, leave it out with dataset.drop."
+        )
+    usable = features.drop(columns=list(left_out))
     if group is None:
-        return Screening(None, {}, [])
-    return Screening(pd.factorize(cells[group])[0], {}, [])
+        spare = cells.drop(columns=[*keep, *left_out], errors="ignore")
+        group = obvious_group_column(spare, usable, codes)
+    by_column = None if group is None else column_groups(cells[group])
+    if by_column is not None:
+        notes.append(
+            f"The rows of each {group!r} ({by_column.max() + 1:,} groups) stay together in "
+            "validation. dataset.group names another column."
+        )
+        if group in usable and group not in keep:
+            left_out[str(group)] = "it names the groups"
+    copies = copy_groups(usable.drop(columns=list(left_out), errors="ignore"))
+    if copies is not None:
+        n_copies = len(copies) - copies.max() - 1
+        notes.append(f"Rows that repeat another, and stay with it in validation: {n_copies:,}.")
+    return Screening(joined(by_column, copies), left_out, notes)
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(map(repr, list(names)[:10]))

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ssl_exp.cells.names import match_column
@@ -12,53 +11,50 @@ from ssl_exp.errors import InputError
 from ssl_exp.io.layout import NoRows
 from ssl_exp.io.sheet import Form, read_sheet
 from ssl_exp.io.spreadsheet import unescape_cell
-from ssl_exp.labeling.row_keys import RANDOM, STRATEGY, open_key
-from ssl_exp.labeling.table_rows import NEW_CLASS, PICKED, ROW, ROW_KEY, TableRows
+from ssl_exp.labeling.answers import Answer
+from ssl_exp.labeling.row_keys import RANDOM, REVIEW, STRATEGY, Key, open_key
+from ssl_exp.labeling.table_rows import NEW_CLASS, PICKED, ROW, ROW_KEY, Question, TableRows
 
 
-class Answer(NamedTuple):
-    """`row` counts from 0, and `place` says where the answer was typed."""
+class FilledSheet(NamedTuple):
+    """A file's answers, and the keys of rows drawn at random that were left out between them."""
 
-    row: int
-    label: str
-    picked: str
-    digest: str
-    new_class: bool
-    has_key: bool
-    place: str
+    answers: list[Answer]
+    skipped: list[str]
+    has_current_keys: bool
 
 
-def read_answers(path: Path, rows: TableRows, asked: Path | None = None) -> list[Answer]:
+def read_answers(path: Path, rows: TableRows, asked: Path | None = None) -> FilledSheet:
     """The file's answers, each checked to belong to a row of this table.
 
     A line without a `row_key` borrows it from the batch `asked`, or is checked by its values.
     """
     cells = _read(path, rows)
-    cells = cells[cells[rows.answer_column].str.strip() != ""]
+    filled = cells[rows.answer_column].str.strip() != ""
+    blanks, cells = cells[~filled & filled[::-1].cummax()[::-1]], cells[filled]
+    lines = cells.to_dict("records")
     places = [f"{path}, line {line}" for line in cells.index]
     numbers = list(map(_number, cells[ROW], places))
-    lent = _keys(asked, rows) if asked and (cells[ROW_KEY].str.strip() == "").any() else {}
-    current = rows.digests(np.clip(np.array(numbers, np.intp), 1, len(rows)) - 1)
+    is_bare = set(cells.columns) == {ROW, ROW_KEY, rows.answer_column}
+    lent = _keys(asked, rows) if asked and is_bare else {}
+    texts = [line[ROW_KEY].strip() or lent.get(n) for line, n in zip(lines, numbers, strict=True)]
+    keys = list(map(_key, texts, lines, numbers, places))
+    in_place = rows.matches(keys, [number - 1 for number in numbers])
     answers = []
-    for line, place, number, digest in zip(
-        cells.to_dict("records"), places, numbers, current, strict=True
-    ):
-        row, picked = number - 1, RANDOM if line.get(PICKED) == RANDOM else STRATEGY
-        is_bare = set(line) == {ROW, ROW_KEY, rows.answer_column}
-        if key := line[ROW_KEY].strip() or (lent.get(number) if is_bare else None):
-            wanted, picked = _opened(key, number, place)
-            if wanted != digest or row >= len(rows):
-                row, digest = _moved_to(wanted, rows, number, place), wanted
-        # In answers.csv, which alone says how rows were picked, an erased key asks for trust.
-        elif row >= len(rows) or not (PICKED in line or rows.agrees(row, line)):
-            raise InputError(
-                f"{place}: nothing shows that this answer is for row {number} of this table. It "
-                f"may belong to another table; keep the {ROW_KEY} column of the batch."
-            )
+    for line, place, number, key, stays in zip(lines, places, numbers, keys, in_place, strict=True):
+        row = number - 1 if stays else _row_of(key, line, rows, number, place)
         label = unescape_cell(line[rows.answer_column]).strip()
-        is_new = bool(line.get(NEW_CLASS))
-        answers.append(Answer(row, label, picked, digest, is_new, bool(key), place))
-    return answers
+        question = Question(row, key.picked, key.chance)
+        answers.append(Answer(question, label, bool(line.get(NEW_CLASS)), place))
+    return FilledSheet(answers, _drawn(blanks), all(in_place))
+
+
+def read_questions(path: Path, rows: TableRows) -> list[Question]:
+    """The rows of a batch that still stand in the table where they stood."""
+    opened = {n - 1: key for n, text in _keys(path, rows).items() if (key := open_key(text, n))}
+    asked = [Question(row, k.picked, k.chance) for row, k in opened.items() if row < len(rows)]
+    pairs = zip(asked, rows.digests(asked), strict=True)
+    return [question for question, digest in pairs if digest == opened[question.row].digest]
 
 
 def _read(path: Path, rows: TableRows) -> pd.DataFrame:
@@ -95,27 +91,48 @@ def _number(typed: str, place: str) -> int:
     return int(whole)
 
 
-def _opened(key: str, number: int, place: str) -> tuple[str, str]:
-    opened = open_key(key, number)
-    if opened is None:
+def _key(text: str | None, line: dict[str, str], number: int, place: str) -> Key:
+    """Without a key, only answers.csv can say how a row was picked."""
+    if not text:
+        picked = line.get(PICKED, "") if line.get(PICKED) in (RANDOM, REVIEW) else STRATEGY
+        return Key("", "", picked, float(picked == RANDOM))
+    if (key := open_key(text, number)) is None:
         raise InputError(
             f"{place}: the {ROW_KEY} is not that of row {number}. One of them was edited, or only "
             "some of the columns were sorted; undo that."
         )
-    return opened
+    return key
 
 
-def _moved_to(digest: str, rows: TableRows, number: int, place: str) -> int:
-    found = rows.find(digest)
-    if len(found) != 1:
-        cause = (
-            "has moved, and several rows have its values"
-            if found
-            else "had other values when it was asked about, and no row has them now"
-        )
+def _drawn(lines: pd.DataFrame) -> list[str]:
+    pairs = zip(lines[ROW_KEY], map(class_key, lines[ROW]), strict=True)
+    keys = [open_key(text, int(number)) for text, number in pairs if number.isdecimal()]
+    return [key.digest for key in keys if key and key.chance]
+
+
+def _row_of(key: Key, line: dict[str, str], rows: TableRows, number: int, place: str) -> int:
+    """For a table that was sorted or saved in another form, or a line without a current key."""
+    if not key.digest:
+        # In answers.csv, an erased key asks for trust.
+        if number <= len(rows) and (PICKED in line or rows.agrees(number - 1, line)):
+            return number - 1
         raise InputError(
-            f"{place}: this answer belongs to another table: row {number} {cause}. For another "
-            "table, choose another output and its own answers. If you only edited this one, check "
-            f"the row number and erase the line's {ROW_KEY}."
+            f"{place}: nothing shows that this answer is for row {number} of this table. It "
+            f"may belong to another table; keep the {ROW_KEY} column of the batch."
         )
-    return found[0]
+    found = rows.find(key, line)
+    if len(found) == 1:
+        return found[0]
+    # A key of format 1 cannot tell such rows apart, so its row number has to.
+    if number - 1 in found and (not key.exact or rows.are_copies(found)):
+        return number - 1
+    cause = (
+        "has moved or was saved in another form, and several rows have its values"
+        if found
+        else "had other values when it was asked about, and no row has them now"
+    )
+    raise InputError(
+        f"{place}: this answer belongs to another table: row {number} {cause}. For another "
+        "table, choose another output and its own answers. If you only edited this one, check "
+        f"the row number and erase the line's {ROW_KEY}."
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ssl_exp.arrays import UNLABELED, Codes, Mask, Rows
+from ssl_exp.arrays import UNLABELED, Codes, Mask, Rows, Scores
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,16 @@ class Labels:
     n_classes : int
     groups : ndarray of shape (n_rows,), optional
         Rows with the same number are held out together.
+    chances : ndarray of shape (n_rows,), optional
+        For a row that the loop drew at random, its probability of being drawn over that of an
+        even draw. It is 0 for every other row.
     """
 
     codes: Codes
     queried: Mask
     n_classes: int
     groups: Codes | None = None
+    chances: Scores | None = None
 
     @property
     def labeled(self) -> Mask:
@@ -35,13 +39,25 @@ class Labels:
         return self.labeled & ~self.queried
 
     @property
+    def drawn(self) -> Mask:
+        return self.labeled & (self.chances is not None and self.chances > 0)
+
+    @property
+    def given(self) -> Mask:
+        """The labels that were there before any query."""
+        return self.sampled & ~self.drawn
+
+    @property
     def can_be_learned(self) -> bool:
         return len(np.unique(self.codes[self.labeled])) > 1
 
-    def with_answers(self, rows: Rows, answers: Codes, picked: Mask | bool = True) -> "Labels":
+    def with_answers(self, rows: Rows, answers: Codes, chances: Scores) -> "Labels":
+        """A row whose chance is not that of an even draw counts as queried."""
         codes, queried = self.codes.copy(), self.queried.copy()
-        codes[rows], queried[rows] = answers, picked
-        return replace(self, codes=codes, queried=queried)
+        all_chances = np.zeros(len(codes)) if self.chances is None else self.chances.copy()
+        codes[rows], queried[rows], all_chances[rows] = answers, chances != 1, chances
+        kept = all_chances if all_chances.any() else None
+        return replace(self, codes=codes, queried=queried, chances=kept)
 
     def without(self, rows: Mask) -> "Labels":
         codes = np.where(rows, UNLABELED, self.codes)

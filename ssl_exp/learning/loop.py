@@ -1,18 +1,25 @@
 """The one loop: fit, query, teach. An oracle drives it in a run, and a person in labeling."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ssl_exp.arrays import Codes, Mask, Rows
+from ssl_exp.arrays import Codes, Distributions, Mask, Rows, Scores
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.encoding.matrix import Matrix
+from ssl_exp.learning.audit import audit
+from ssl_exp.learning.decision import probabilities_and_classes
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
 from ssl_exp.learning.outliers import kept_rows
 from ssl_exp.learning.strategies import choose_rows
+from ssl_exp.learning.validation import validates_itself
 from ssl_exp.seeds import stage_seed
 from ssl_exp.settings import Settings
+
+AUDIT = f"{audit.__module__}.{audit.__name__}"
 
 
 class Tuning(Protocol):
@@ -35,10 +42,10 @@ class Fit(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Rows to label, and which of them were drawn at random rather than picked by the strategy."""
+    """Rows to label, with their `Labels.chances`: 0 for a row that the strategy picked."""
 
     rows: Rows
-    drawn: Mask
+    chances: Scores
 
 
 class Loop:
@@ -54,10 +61,11 @@ class Loop:
     """
 
     def __init__(self, train: Matrix, labels: Labels, recipe: Recipe, tuning: Tuning) -> None:
-        self.train, self.labels, self.recipe, self._tuning = train, labels, recipe, tuning
+        self.train, self.recipe, self._tuning = train, recipe, tuning
         self.outlier = tuning.outlier(train)
         self.kept = kept_rows(train, labels, self.outlier, recipe.seed)
         self._fit: Fit | None = None
+        self.labels = self._with_audits_validating(labels)
 
     def fit(self) -> Fit:
         """Tune on the labels so far. The learners fit their models when they are first asked."""
@@ -66,16 +74,29 @@ class Loop:
             self._fit = Fit(*self._tuning.weights(learner, self.labels))
         return self._fit
 
-    def query(self, count: int, askable: Mask, turn: int) -> Batch:
+    def query(
+        self,
+        count: int,
+        askable: Mask,
+        turn: int,
+        beliefs: Callable[[Rows], tuple[Distributions, Codes]] | None = None,
+    ) -> Batch:
         """`count` of the `askable` rows that have no label.
 
         The random ones are drawn first, and stand at even steps in the batch, so that they are a
-        fair sample even if only its top is answered.
+        fair sample even if only its top is answered. An audit goes by `beliefs`, some rows'
+        probabilities and classes, if better ones than the classifier's are known.
         """
         candidates = askable & ~self.labels.labeled
+        seed = stage_seed(self.recipe.seed, "batch", turn)
+        is_audit = self.recipe.query.get("_target_") == AUDIT
+        if is_audit and self.labels.can_be_learned and 0 < count < candidates.sum():
+            pool = np.flatnonzero(candidates)
+            chosen, chances = audit(*(beliefs or self._beliefs)(pool), count, seed=seed)
+            return Batch(pool[chosen], chances)
         drawn = np.diff(np.floor(np.arange(count + 1) * self.recipe.random_share + 0.5)) > 0
-        drawn |= count == candidates.sum()
-        generator = np.random.default_rng(stage_seed(self.recipe.seed, "batch", turn))
+        drawn |= is_audit or count == candidates.sum()
+        generator = np.random.default_rng(seed)
         rows = np.empty(count, np.intp)
         rows[drawn] = generator.permutation(np.flatnonzero(candidates))[: drawn.sum()]
         if wanted := int((~drawn).sum()):
@@ -85,12 +106,23 @@ class Loop:
             learner = self.fit().learner if self.labels.can_be_learned else self._untuned()
             query = self.recipe.query
             rows[~drawn] = choose_rows(learner, self.labels, candidates, query, wanted, turn)
-        return Batch(rows, drawn)
+        return Batch(rows, drawn.astype(float))
 
     def teach(self, batch: Batch, answers: Codes) -> None:
-        self.labels = self.labels.with_answers(batch.rows, answers, picked=~batch.drawn)
+        taught = self.labels.with_answers(batch.rows, answers, batch.chances)
+        self.labels = self._with_audits_validating(taught)
         self.kept = self.kept | self.labels.labeled
         self._fit = None
+
+    def _beliefs(self, rows: Rows) -> tuple[Distributions, Codes]:
+        model = self.fit().learner.fit(self.labels).estimator
+        return probabilities_and_classes(model, self.train.X[rows], self.labels.n_classes)
+
+    def _with_audits_validating(self, labels: Labels) -> Labels:
+        """An audit's rows would distort a method's class shares, but calibrate as well as any."""
+        if labels.chances is None or not validates_itself(self._untuned()):
+            return labels
+        return replace(labels, queried=labels.queried & ~labels.drawn)
 
     def _untuned(self) -> Learner:
         recipe = self.recipe

@@ -5,7 +5,7 @@ import numpy as np
 from ssl_exp.arrays import Features, Mask
 from ssl_exp.components import bind
 from ssl_exp.encoding.matrix import Matrix
-from ssl_exp.geometry.density import default_eps, noise_flags
+from ssl_exp.geometry.density import default_eps, noise_flags, screened_noise_flags
 from ssl_exp.learning.labels import Labels
 from ssl_exp.memo import shared
 from ssl_exp.settings import Settings, check_number, whole_number
@@ -21,7 +21,9 @@ def check_dbscan(eps: float | None = None, min_samples: int = 10) -> None:
 
 
 def dbscan_noise(X: Features, eps: float | None = None, min_samples: int = 10) -> Mask:
-    return noise_flags(X, dbscan_radius(X, eps, min_samples), min_samples)
+    if eps is not None:
+        return screened_noise_flags(X, eps, min_samples)
+    return noise_flags(X, default_eps(X, min_samples), min_samples)
 
 
 def is_dbscan(outlier: Settings) -> bool:

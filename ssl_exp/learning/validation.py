@@ -4,15 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssl_exp.arrays import Codes, Distributions, Rows
+from ssl_exp.arrays import Codes, Distributions, Mask, Rows
+from ssl_exp.components import locate
+from ssl_exp.learning.decision import decide, probabilities_and_classes
 from ssl_exp.learning.folds import assign_folds
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
 from ssl_exp.seeds import stage_seed
 
+N_FOLDS = 5
+
 
 class OutOfFold(NamedTuple):
-    """What models that never saw their labels say of `rows`, none of which was queried."""
+    """What models that never saw their labels say of `rows`, none of which a strategy picked."""
 
     rows: Rows
     predicted: Codes
@@ -21,14 +25,38 @@ class OutOfFold(NamedTuple):
 
 def folds_of(labels: Labels, n_folds: int, seed: int) -> list[Rows]:
     seed = stage_seed(seed, "folds")
-    return assign_folds(labels.codes, labels.queried, n_folds, seed, labels.groups)
+    return assign_folds(labels.codes, _unscored(labels), n_folds, seed, labels.groups)
 
 
 def out_of_fold(learner: Learner, labels: Labels, folds: list[Rows]) -> OutOfFold:
-    parts = []
+    parts = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, labels.n_classes)))]
     for fold in folds:
         fitted = learner.fit(labels, np.isin(np.arange(len(labels.codes)), fold))
-        rows = fold[~labels.queried[fold]]
-        X = learner.train.X[rows]
-        parts.append((rows, fitted.predict(X), fitted.probabilities(X)))
+        rows = fold[~_unscored(labels)[fold]]
+        found = probabilities_and_classes(fitted.estimator, learner.train.X[rows], labels.n_classes)
+        parts.append((rows, found[1], found[0]))
     return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def validates_itself(learner: Learner) -> bool:
+    """Whether method and classifier both hold labels out, calibrate and choose thresholds."""
+    parts = [part for part in (learner.ssl_method, learner.classifier) if part]
+    return all(getattr(locate(part["_target_"]), "aims_at_metric", False) for part in parts)
+
+
+def cross_validated(learner: Learner, labels: Labels) -> OutOfFold:
+    """A learner that cross-validates itself is not put through a second level of folds."""
+    if not validates_itself(learner):
+        return out_of_fold(learner, labels, folds_of(labels, N_FOLDS, learner.seed))
+    model, inference = learner.fit(labels).estimator, learner.infer(labels)
+    found = model.out_of_fold_
+    if inference is not None and inference.out_of_fold is not None and not inference.fell_back:
+        found = inference.out_of_fold[:, model.classes_]
+    rows = np.flatnonzero(found.any(axis=1))
+    probabilities = np.zeros((len(rows), labels.n_classes))
+    probabilities[:, model.classes_] = found[rows]
+    return OutOfFold(rows, model.classes_[decide(found[rows], model.thresholds_)], probabilities)
+
+
+def _unscored(labels: Labels) -> Mask:
+    return labels.queried & ~labels.drawn

@@ -1,83 +1,75 @@
 """report.html: what a round's labels are worth, and what to do next."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from ssl_exp.evaluation.estimate import LEVEL, Estimate
+from ssl_exp.data.results import ACCEPTED, CONFIDENCE, LABEL, SOURCE
 from ssl_exp.labeling import summary
-from ssl_exp.labeling.outcome import ABSTAINED, GIVEN, INFERRED, Outcome
-from ssl_exp.labeling.row_keys import RANDOM
+from ssl_exp.labeling.explain import nearest_labeled
+from ssl_exp.labeling.results import INFERRED
+from ssl_exp.labeling.round import Round
+from ssl_exp.labeling.session import Session
+from ssl_exp.labeling.table_rows import Question
 from ssl_exp.report.page import TEMPLATES, render
-from ssl_exp.report.plots.calibration import calibration_plot
-from ssl_exp.report.plots.style import ACCENT, MUTED, as_png, panels
 
-TEMPLATE = TEMPLATES / "label.html"
-ROWS_IN_A_BIN = 15
+SHOWN_COLUMNS, SHOWN_EXAMPLES, SHOWN_SUSPECTS = 4, 3, 8
 
 
-def label_page(outcome: Outcome, **context: Any) -> str:
-    """`context` has the `file`, its `target`, the `notes`, the run's `params` and its `model`."""
-    estimate, classes = outcome.estimate, outcome.predictor.classes
+def label_page(
+    session: Session,
+    current: Round,
+    batch: Sequence[Question],
+    choices: Mapping[str, Any],
+    notes: Sequence[str] = (),
+    model: str | None = None,
+) -> str:
+    """`choices` are the options by group, and `model` is a run's id."""
+    results = current.results
+    columns = [c for c in current.importance.index if c in session.rows.values][:SHOWN_COLUMNS]
     return render(
-        TEMPLATE,
-        outcome=outcome,
-        estimate=estimate,
+        TEMPLATES / "label.html",
+        round=current,
+        estimate=current.estimate,
         summary=summary,
-        f1_name=summary.f1_name(classes),
-        level=f"{LEVEL:.0%}",
-        counts={source: outcome.count(source) for source in (GIVEN, INFERRED, ABSTAINED)},
-        classes=_class_rows(outcome),
-        n_random=outcome.picked.count(RANDOM),
-        interval_plot=estimate and _interval_plot(estimate),
-        calibration_plot=estimate and _calibration_plot(estimate),
-        **context,
+        name=session.name,
+        target=session.file.target,
+        choices=choices,
+        notes=[*session.notes, *notes],
+        model=model,
+        batch=batch,
+        counts=results[SOURCE].value_counts().to_dict(),
+        by_class=results.value_counts([SOURCE, LABEL]).to_dict(),
+        accepted=results[LABEL][results[ACCEPTED]].value_counts() if ACCEPTED in results else None,
+        rounds=[entry for entry in session.progress.rounds if "score" in entry],
+        bins=_confidence_bins(current),
+        suspects=current.suspects[:SHOWN_SUSPECTS],
+        examples=_examples(current),
+        cells=session.rows.values[columns],
     )
 
 
-def _class_rows(outcome: Outcome) -> list[dict[str, Any]]:
-    counts = outcome.results.value_counts(["label_source", "predicted_label"])
-    rows = []
-    for code, name in enumerate(outcome.predictor.classes):
-        row = {
-            "name": name,
-            **{source: counts.get((source, name), 0) for source in (GIVEN, INFERRED)},
+def _examples(current: Round) -> list[tuple[int, list[int]]]:
+    """The surest inferred row of each of the most common classes, and its nearest labeled rows."""
+    inferred = current.results[current.results[SOURCE] == INFERRED]
+    surest = inferred.sort_values(CONFIDENCE, ascending=False, kind="stable").drop_duplicates(LABEL)
+    common = inferred[LABEL].value_counts().index[:SHOWN_EXAMPLES]
+    rows = surest.index[surest[LABEL].isin(common)].to_numpy()
+    found = nearest_labeled(current.loop.train, current.labels.labeled, rows)
+    return list(zip(rows.tolist(), found.tolist(), strict=True))
+
+
+def _confidence_bins(current: Round) -> list[dict[str, float]]:
+    """How many inferred rows have each tenth of confidence, and their mean confidence."""
+    confidence = current.results[CONFIDENCE][current.results[SOURCE] == INFERRED].dropna()
+    tenths = np.clip(10 * confidence, 4, 9).astype(int)
+    return [
+        {
+            "low": tenth / 10,
+            "rows": len(part),
+            "share": len(part) / len(confidence),
+            "right": part.mean(),
         }
-        if (estimate := outcome.estimate) is not None:
-            actual, called = estimate.truth == code, estimate.predicted == code
-            row |= {"hits": (actual & called).sum(), "actual": actual.sum(), "called": called.sum()}
-        rows.append(row)
-    return rows
-
-
-@as_png
-def _interval_plot(estimate: Estimate) -> Figure:
-    figure, (axes,) = panels(1, height=1.6, width=8.4)
-    for height, (value, low, high), color in (
-        (1, estimate.f1, ACCENT),
-        (0, estimate.baseline_f1, MUTED),
-    ):
-        axes.plot([low, high], [height] * 2, color=color, linewidth=3, clip_on=False)
-        axes.plot(value, height, "o", color=color, markersize=9, clip_on=False)
-    axes.set_yticks([1, 0], ["these labels", "labeled rows alone"])
-    axes.set(xlim=(0, 1), ylim=(-0.6, 1.6), xlabel="expected F1")
-    return figure
-
-
-def _calibration_plot(estimate: Estimate) -> bytes | None:
-    """Bins are tenths, joined until each has enough rows to say something."""
-    confidence = estimate.confidence
-    if np.isnan(confidence).any():
-        return None
-    edges = [0.0]
-    for edge in np.arange(1, 10) / 10:
-        below = (edges[-1] <= confidence) & (confidence < edge)
-        if min(below.sum(), (confidence >= edge).sum()) >= ROWS_IN_A_BIN:
-            edges.append(edge)
-    bins = np.digitize(confidence, edges[1:])
-    counts = np.bincount(bins)
-    stated, right = (
-        np.bincount(bins, values) / counts for values in (confidence, estimate.correct)
-    )
-    return calibration_plot(stated, right, counts)
+        for tenth, part in reversed(list(confidence.groupby(tenths)))
+    ]

@@ -1,15 +1,17 @@
 """No answer is lost, and none lands on the wrong row."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
+from ssl_exp.config.arguments import request_of
 from ssl_exp.data.file import read_file
 from ssl_exp.errors import InputError
-from ssl_exp.labeling.answers import Answers
-from ssl_exp.labeling.folder import Rounds
+from ssl_exp.labeling.folder import Folder
 from ssl_exp.labeling.row_keys import comparable
-from ssl_exp.labeling.table_rows import TableRows
+from ssl_exp.labeling.session import Session
+from ssl_exp.labeling.table_rows import Question
 
 TABLE = pd.DataFrame(
     {
@@ -32,15 +34,16 @@ class Desk:
         self.ask(5, 3, 7)
 
     def rounds(self, new_classes=()):
-        self.file = read_file(self.table, "y")
-        answers = Answers(self.file.table.classes, new_classes, ())
-        return Rounds(self.out, TableRows(self.file), answers)
+        config = request_of(["task=label", "dataset.target=y"]).single()
+        config = config | {"new_classes": list(new_classes)}
+        return Folder(self.out, Session(read_file(self.table, "y"), config))
 
     def ask(self, *rows):
         with self.rounds() as rounds:
             rounds.collect()
-            picked = ["strategy", "strategy", "random"][: len(rows)]
-            assert rounds.replace_batch(rounds.rows.batch(np.array(rows, np.intp), picked))
+            picks = [("strategy", 0), ("strategy", 0), ("random", 1)]
+            questions = [Question(row, *pick) for row, pick in zip(rows, picks, strict=False)]
+            assert rounds.replace_batch(questions)
 
     def filled(self, *answers):
         return pd.read_csv(self.batch, dtype=str).assign(y=answers or ["sí", "", "no"])
@@ -51,7 +54,8 @@ class Desk:
     def codes(self, given=None, new_classes=()):
         with self.rounds(new_classes) as rounds:
             rounds.collect(given)
-            self.labels, self.overruled = rounds.answers.labels(self.file.table)
+            current = rounds.session.round()
+        self.labels, self.overruled = current.labels, current.taught.overruled
         return list(self.labels.codes)
 
     def refuses(self, message, given=None):
@@ -136,7 +140,6 @@ def test_an_erased_key_keeps_the_answer_of_a_corrected_row(desk):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda batch: batch.assign(y=["sí", "noo", ""]), "line 3: 'noo'.*Did you mean 'no'"),
         (lambda batch: batch.assign(row=[4, 6, 8]), "not that of row 4"),
         (lambda batch: batch.assign(row=["", 4, 8]), "no row number"),
         (lambda batch: batch.rename(columns={"y": "answer"}), "no column 'y'"),
@@ -164,7 +167,8 @@ def test_the_tables_own_label_stands_and_a_copied_answer_stays_queried(desk):
 
 def test_a_new_class_needs_naming_once_and_a_question_mark_is_no_answer(desk):
     desk.fill("Maybe", "?", "")
-    desk.refuses("new_classes")
+    with pytest.raises(InputError, match="new_classes"):
+        desk.codes()
     assert desk.codes(new_classes=["maybe"]) == desk.codes() == [1, 0, 0, -1, -1, 2, -1, -1]
 
 
@@ -172,7 +176,7 @@ def test_a_batch_that_is_saved_during_a_round_is_not_replaced(desk):
     with desk.rounds() as rounds:
         rounds.collect()
         desk.fill()
-        assert not rounds.replace_batch(rounds.rows.batch(np.array([4]), ["random"]))
+        assert not rounds.replace_batch([Question(4, "random", 1)])
     assert desk.codes() == BOTH
 
 
@@ -230,3 +234,78 @@ def test_a_new_output_folder_inherits_the_answers_beside_the_batch(desk, tmp_pat
 )
 def test_what_a_key_keeps_of_a_cell_never_changes(spellings, kept):
     assert set(map(comparable, spellings)) == {kept}
+
+
+def test_good_answers_are_kept_and_the_others_get_the_nearest_class(desk):
+    desk.fill("sí", "noo", "sii")
+    with pytest.raises(InputError, match=r"line 3: 'noo'.*mean 'no'.*\n.*line 4: 'sii'"):
+        desk.codes()
+    assert pd.read_csv(desk.stored)[["row", "y"]].to_numpy().tolist() == [[6, "sí"]]
+    desk.fill()
+    assert desk.codes() == BOTH
+
+
+def test_the_workbook_has_a_list_of_the_classes_and_its_answers_are_read(desk):
+    book = openpyxl.load_workbook(desk.out / "to_label.xlsx")
+    sheet = book["to label"]
+    (rule,) = sheet.data_validations.dataValidation
+    assert (str(rule.sqref), rule.formula1) == ("B2:B4", "classes!$A$1:$A$3")
+    assert [cell.value for cell in book["classes"]["A"]] == ["no", "sí", "?"]
+    assert (sheet["E2"].value, sheet["E2"].data_type, sheet["C2"].value) == ("=1+1", "s", "006")
+    sheet["B2"], sheet["B4"] = "sí", "no"
+    book.save(desk.out / "to_label.xlsx")
+    assert desk.codes() == BOTH
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        ("2024-01-02", "2024-02-01"),
+        ("1234.561", "1234.562"),
+        ("2024-01-02 10:00:01", "2024-01-02 10:00:02"),
+        ("1924-01-02", "2024-01-02"),
+        ("Ab", "aB"),
+    ],
+)
+def test_an_answer_follows_its_row_past_a_near_twin(desk, twins):
+    table = TABLE.drop(columns="id").assign(note=twins[0])
+    table.loc[6], table.loc[6, "note"] = table.loc[5], twins[1]
+    table.to_csv(desk.table, index=False)
+    desk.ask(5)
+    desk.fill("sí")
+    desk.ask()
+    table.iloc[[0, 1, 2, 3, 4, 6, 5, 7]].to_csv(desk.table, index=False)
+    assert desk.codes()[5:7] == [-1, 1]
+
+
+def test_answers_follow_their_rows_when_dates_are_respelled(desk):
+    days = pd.to_datetime(["2024-01-02", "2024-02-01", "2024-03-25", "2024-04-05"] * 2)
+    TABLE.assign(day=days).to_csv(desk.table, index=False)
+    desk.ask(5, 3, 7)
+    desk.fill()
+    for spelling in ("%d.%m.%Y", "%m/%d/%y"):
+        TABLE.assign(day=days.strftime(spelling))[::-1].to_csv(desk.table, index=False)
+        assert desk.codes() == BOTH[::-1]
+
+
+def test_an_audited_rows_probability_travels_in_its_key_and_cannot_be_edited(desk):
+    with desk.rounds() as rounds:
+        rounds.collect()
+        rounds.replace_batch([Question(5, "audit", 2.345)])
+    batch = desk.filled("sí")
+    batch.assign(row_key=batch["row_key"] + "c").to_csv(desk.batch, index=False)
+    desk.refuses("not that of row 6")
+    batch.to_csv(desk.batch, index=False)
+    desk.codes()
+    assert desk.labels.chances[5] == pd.read_csv(desk.stored)["relative_probability"][0] == 2.345
+
+
+def test_drawn_rows_that_are_passed_over_count_as_unanswered_but_not_those_at_the_end(desk):
+    with desk.rounds() as rounds:
+        rounds.collect()
+        rounds.replace_batch([Question(row, "random", 1) for row in (3, 4, 5, 6, 7)])
+    for answers, expected in ((["", "?", "no", "", ""], 2), (["no", "?", "no", "", ""], 1)):
+        desk.fill(*answers)
+        with desk.rounds() as rounds:
+            rounds.collect()
+            assert rounds.session.round().taught.n_unanswered == expected

@@ -103,7 +103,7 @@ def test_a_validation_label_is_hidden_from_the_method(result_of, recipe_of, tabl
     text = "ssl_method=labelprop classifier=tree classifier.max_depth=null"
     learner, labels = result_of(text).learner, observed(table, recipe_of(text))
     folds = folds_of(labels, 3, seed=0)
-    flipped = labels.with_answers(folds[0], 1 - labels.codes[folds[0]], picked=False)
+    flipped = labels.with_answers(folds[0], 1 - labels.codes[folds[0]], np.ones(len(folds[0])))
     before, after = (out_of_fold(learner, given, folds).predicted for given in (labels, flipped))
     np.testing.assert_array_equal(before[: len(folds[0])], after[: len(folds[0])])
     assert (before != after).any()

@@ -1,0 +1,1 @@
+"""What can be said of a table's unlabeled rows, from the labels that a person really has."""

@@ -1,0 +1,217 @@
+"""From a fitted loop to what holds of its predictions, or the reason why nothing can be said."""
+
+import functools
+
+import numpy as np
+from scipy.special import softmax
+
+from ssl_exp.arrays import Codes, Distributions, Mask, Rows, Scores
+from ssl_exp.evaluation.estimates.evidence import (
+    Evidence,
+    Predictions,
+    class_shift,
+    design_of,
+    draw_weights,
+    spread_sample,
+)
+from ssl_exp.evaluation.estimates.mates import Mates
+from ssl_exp.evaluation.estimates.posterior import log_odds
+from ssl_exp.evaluation.estimates.resemblance import FALSE_ALARMS, Difference, Resemblance
+from ssl_exp.evaluation.estimates.simulation import Population, Simulation
+from ssl_exp.evaluation.objective import as_metric
+from ssl_exp.evaluation.thresholds import best_thresholds
+from ssl_exp.learning.calibration import Pool
+from ssl_exp.learning.decision import decide, probabilities_and_classes
+from ssl_exp.learning.loop import Loop
+from ssl_exp.learning.validation import cross_validated, validates_itself
+from ssl_exp.seeds import stage_seed
+
+#: With fewer independent labels to validate on, an interval would be the prior's.
+FEWEST_VALIDATED = 20
+
+
+class Assessment:
+    """One fit's predictions, with the evidence on them.
+
+    Attributes
+    ----------
+    predictions : Predictions
+        The classifier's, for every row; for a held-out row, without its label.
+    unlabeled : ndarray
+        The rows that the estimates are about; the held-out ones if every row has a label.
+    difference : Difference or None
+        How the table's labeled rows differ from the others, if they do. They then only train.
+    validated : ndarray
+        The labeled rows on which the estimates rest.
+    missing : int
+        How many more of them it takes to say anything.
+    thresholds : ndarray of shape (n_classes,) or None
+        In place of the classifier's own, if the labels misled it about the class shares.
+    """
+
+    def __init__(self, loop: Loop, is_random_sample: bool, n_undecided: int = 0) -> None:
+        """`n_undecided` rows were drawn at random, but got no answer."""
+        self.loop, self._n_undecided = loop, n_undecided
+        labels, learner = loop.labels, loop.fit().learner
+        self.metric, self.seed = as_metric(learner.metric), stage_seed(learner.seed, "estimate")
+        self.fitted = learner.fit(labels)
+        self.held_out = held_out = cross_validated(learner, labels)
+        self.unlabeled = np.flatnonzero(~labels.labeled)
+        self.predictions = Predictions(
+            *probabilities_and_classes(self.fitted.estimator, loop.train.X, labels.n_classes)
+        )
+        self.predictions.probabilities[held_out.rows] = held_out.probabilities
+        self.predictions.predicted[held_out.rows] = held_out.predicted
+        self.mates = Mates(labels, held_out.rows, held_out.probabilities)
+        if not len(self.unlabeled):
+            self.unlabeled = held_out.rows
+        # With hardly a row left over, the labeled ones are the table.
+        self._is_random = is_random_sample or (~labels.given).sum() < FEWEST_VALIDATED
+        self.validated = held_out.rows
+        self.thresholds: Scores | None = None
+        self.difference = None if self._is_random else self._compare_given_rows()
+        if self.difference:
+            self.validated = held_out.rows[labels.drawn[held_out.rows]]
+        independent = (1 / self.mates.design_effect(self.validated)).sum()
+        self.missing = max(0, round(FEWEST_VALIDATED - independent))
+        if not self.missing and validates_itself(learner.baseline):
+            self._correct_class_shares()
+
+    @property
+    def has_ground(self) -> bool:
+        """A class with one label cannot be held out, and one class alone shows nothing."""
+        counts = np.bincount(self.loop.labels.codes[self.loop.labels.labeled])
+        return not self.missing and int((counts > 1).sum()) > 1
+
+    def final_classes(self, rows: Rows) -> Codes:
+        predicted = self.predictions.predicted[rows]
+        return np.where(
+            self.loop.labels.labeled[rows], predicted, self.mates.decided(rows, predicted)
+        )
+
+    def final_probabilities(self, rows: Rows) -> Distributions:
+        """Calibrated, and for an unlabeled row with what its group's labels add."""
+        alone = self.calibration.combine(self.predictions.probabilities[rows][..., None])
+        labeled = self.loop.labels.labeled[rows, None]
+        return np.where(labeled, alone, self.mates.mixed(rows, alone))
+
+    @functools.cached_property
+    def sample(self) -> Rows:
+        """The rows that stand for the unlabeled ones."""
+        return spread_sample(self.predictions, self.unlabeled)
+
+    @functools.cached_property
+    def simulation(self) -> Simulation:
+        return self.simulate(self.predictions)
+
+    @functools.cached_property
+    def calibration(self) -> Pool:
+        """From the classifier's probabilities to those that hold for the table's rows."""
+        truth, stated = self.simulation.probabilities, self.predictions.probabilities[self.sample]
+        return Pool.fit(stated[..., None], truth, stated.mean(axis=0) + 1e-6)
+
+    @property
+    def group_size(self) -> float:
+        return float(self.mates.design_effect(self.unlabeled).mean())
+
+    def simulate(self, predictions: Predictions) -> Simulation:
+        """`predictions` are for every row of the table, and out of fold for the validated ones."""
+        labels, rows = self.loop.labels, self.sample
+        population = Population(
+            rows=predictions.take(rows),
+            size=len(self.unlabeled),
+            group_size=self.group_size,
+            mates=self.mates.classes(rows) * ~labels.labeled[rows, None],
+            agreement=self.mates.agreement,
+            undecided=self._n_undecided / (self._n_undecided + len(self.validated)),
+            label_counts=np.bincount(labels.codes[labels.labeled], minlength=labels.n_classes),
+        )
+        evidence = self._evidence(predictions)
+        return Simulation(evidence, population, self.final_classes(rows), self.seed)
+
+    def _evidence(self, predictions: Predictions) -> Evidence:
+        labels, rows = self.loop.labels, self.validated
+        held_out, drawn = predictions.take(rows), labels.drawn[rows]
+        weights = 1 / self.mates.design_effect(rows)
+        if labels.chances is not None:
+            weights[drawn] *= draw_weights(labels.chances[rows[drawn]], held_out.take(drawn))
+        frame = self.frame
+        others = predictions.take(frame)
+        # The model has learned the rows that were answered since, but their class is known.
+        answered = labels.labeled[frame]
+        others.probabilities[answered] = np.eye(labels.n_classes)[labels.codes[frame[answered]]]
+        others.predicted[answered] = labels.codes[frame[answered]]
+        return Evidence(
+            held_out=held_out,
+            truth=labels.codes[rows],
+            weights=weights,
+            sought=~drawn & (not self._is_random),
+            frame=others,
+            frame_size=float((1 / self.mates.design_effect(self._not_given)).sum()),
+            calibrated=validates_itself(self.loop.fit().baseline),
+        )
+
+    @functools.cached_property
+    def frame(self) -> Rows:
+        """The rows that stand for those from which the table's labels were sought out."""
+        return spread_sample(self.predictions, self._not_given)
+
+    @functools.cached_property
+    def _not_given(self) -> Rows:
+        """The rows that the table has no label for, less those that a mate's label gives away."""
+        labels = self.loop.labels
+        rows = np.flatnonzero(~labels.given)
+        apart = rows[labels.labeled[rows] | ~self.mates.has_any(rows)]
+        return apart if len(apart) > len(rows) / 4 else rows
+
+    def _compare_given_rows(self) -> Difference | None:
+        """Labels that were sought out for their class pass, once weighted to the class shares."""
+        labels, given = self.loop.labels, self._one_of_each_group(self.loop.labels.given)
+        others = self._one_of_each_group(~labels.given)
+        if len(given) < 2 or len(others) < 2:
+            return None
+        test = Resemblance(self.loop.train, given, labels.codes[given], others, self.seed)
+        found, shares = test.difference(), None
+        if found.p_value < FALSE_ALARMS and labels.given[self.validated].any():
+            evidence = self._evidence(self.predictions)
+            mode = evidence.posterior(decided=False).mode
+            odds = log_odds(design_of(evidence.frame, False), mode[None], labels.n_classes)
+            shares = softmax(odds[..., 0], axis=1).mean(axis=0)
+            found = test.difference(shares)
+        if found.p_value < FALSE_ALARMS:
+            return found
+        return Difference(0.0, "") if self._are_easy(shares) else None
+
+    def _are_easy(self, shares: Scores | None) -> bool:
+        """Whether the table's labels avoid the rows of which the model is least sure."""
+        labels, sureness = self.loop.labels, self.predictions.probabilities.max(axis=1)
+        rows = self.validated[labels.given[self.validated]]
+        if not len(rows):
+            return False
+        weights = 1 / self.mates.design_effect(rows)
+        if shares is not None:
+            codes = labels.codes[rows]
+            weights *= shares[codes] / np.bincount(codes, weights)[codes]
+        weights /= weights.sum()
+        others = sureness[self._not_given]
+        limit = np.quantile(others, 0.25)
+        usual, found = np.mean(others < limit), weights @ (sureness[rows] < limit)
+        error = np.sqrt(usual * (1 - usual) * (weights @ weights + 1 / len(others)))
+        return bool(found < usual / 2 and usual - found > 2.7 * error)
+
+    def _one_of_each_group(self, rows: Mask) -> Rows:
+        found, groups = np.flatnonzero(rows), self.loop.labels.groups
+        if groups is None:
+            return found
+        found = np.random.default_rng(self.seed).permutation(found)
+        return found[np.unique(groups[found], return_index=True)[1]]
+
+    def _correct_class_shares(self) -> None:
+        if self._is_random or (shift := class_shift(self._evidence(self.predictions))).std() == 0:
+            return
+        shifted = self.predictions.probabilities[self.sample] * shift
+        shifted /= shifted.sum(axis=1, keepdims=True)
+        del self.sample
+        self.thresholds = best_thresholds(shifted, self.metric) / shift
+        predicted = decide(self.predictions.probabilities, self.thresholds)
+        self.predictions = self.predictions._replace(predicted=predicted)
