@@ -201,7 +201,7 @@ def _closed_form_laprls(case: Case) -> Codes:
     """We know of no Python package that has LapRLS."""
     settings, labeled = LapRLS(), case.y != UNLABELED
     graph = kneighbors_graph(case.X, settings.k)
-    laplacian = csgraph.laplacian(graph + graph.T) / (2 * settings.k)
+    laplacian = csgraph.laplacian(graph + graph.T) / (2 * settings.k * len(labeled))
     kernel = rbf_kernel(case.X, gamma=1 / case.X.var(axis=0).sum())
     system = (diags_array(labeled * 1.0) + settings.smoothness * laplacian).tocsr() @ kernel
     system[np.diag_indices_from(system)] += settings.ridge

@@ -2,10 +2,10 @@
 _target_: ssl_exp.methods.laprls.LapRLS
 k: 10
 ridge: 0.01
-smoothness: 0.1
+smoothness: 100.0
 gamma: null
 n_centers: 400
 keep_shares: true
 search:
   ridge: {low: 1.0e-4, high: 1.0, log: true}
-  smoothness: {low: 1.0e-3, high: 10.0, log: true}
+  smoothness: {low: 1.0, high: 1.0e+4, log: true}

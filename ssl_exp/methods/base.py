@@ -43,6 +43,8 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         Figures of the method's own, which a run logs as metrics.
     """
 
+    kinds_: tuple[str, ...] | None = None  # The first release saved its models without.
+
     def check_params(self) -> None:
         """Raise an InputError for a setting that is out of range."""
 
@@ -92,11 +94,11 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        self.kinds_ = None if kinds is None else tuple(kinds)
         features = self._validated(X, reset=True)
         self.classes_, codes = encode_labels(y)
         self.queried_ = np.zeros(len(codes), bool) if queried is None else np.asarray(queried, bool)
         self.groups_ = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        self.kinds_ = None if kinds is None else tuple(kinds)
         check_consistent_length(features, codes, self.queried_, self.groups_)
         self.class_shares_ = class_shares(codes, self.queried_, len(self.classes_))
         self.diagnostics_: dict[str, float] = {}
@@ -135,7 +137,10 @@ class TransductiveClassifier(ClassifierMixin, BaseEstimator, ABC):
         return float(np.average(self.predict(X)[labeled] == truth[labeled], weights=weights))
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
-        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
+        rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
+        if self.kinds_ is not None and len(self.kinds_) != rows.shape[1]:
+            raise InputError(f"X has {rows.shape[1]} columns, and kinds names {len(self.kinds_)}.")
+        return rows
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

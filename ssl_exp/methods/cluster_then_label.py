@@ -115,7 +115,7 @@ class ClusterThenLabel(TransductiveClassifier):
         return distributions
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
-        return graph_coordinates(super()._validated(X, reset))
+        return graph_coordinates(super()._validated(X, reset), self.kinds_)
 
     def _learn(self, mixed: MixedClusters, random: np.random.RandomState) -> Distributions:
         if not isinstance(self.rule, str):

@@ -2,14 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from ssl_exp.arrays import Features, Scores
+from ssl_exp.geometry.kmeans import leading_directions
 from ssl_exp.geometry.points import as_table
 from ssl_exp.memo import shared
-
-SPARSE_DIRECTIONS = 64
 
 
 def variances(X: Features) -> Scores:
@@ -20,6 +18,4 @@ def variances(X: Features) -> Scores:
 def dense_columns(X: Features) -> Features:
     """Narrow sparse rows as they are, and wide ones along their leading singular directions."""
     X = as_table(X)
-    if not sparse.issparse(X):
-        return X
-    return X @ randomized_svd(X, SPARSE_DIRECTIONS, n_iter=2, random_state=0)[2].T
+    return X @ leading_directions(X, seed=0) if sparse.issparse(X) else X

@@ -28,4 +28,4 @@ class GraphClassifier(TransductiveClassifier):
         return self._infer_on_graph(knn_graph(X, self.k), y)
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
-        return graph_coordinates(super()._validated(X, reset))
+        return graph_coordinates(super()._validated(X, reset), self.kinds_)

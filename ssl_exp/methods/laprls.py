@@ -28,7 +28,7 @@ class LapRLS(GraphClassifier):
 
     For each class, with `y` its indicator less that indicator's mean, it minimizes::
 
-        Σ_labeled (y - f)² + ridge |f|² + smoothness fᵀ L f
+        Σ_labeled (y - f)² + ridge |f|² + smoothness fᵀ L f / n_rows
 
     `|f|` is the norm of a Gaussian kernel, and `L` the graph's Laplacian divided by the mean
     degree. `f` is defined everywhere, so it predicts new rows and never abstains.
@@ -38,7 +38,7 @@ class LapRLS(GraphClassifier):
     k : int, default=10
         The number of neighbors that each row is joined to.
     ridge : float, default=0.01
-    smoothness : float, default=0.1
+    smoothness : float, default=100
         With 0, the unlabeled rows serve only as centers.
     gamma : float, optional
         The kernel is `exp(-gamma d²)`. By default, 1 over the columns' total variance.
@@ -65,7 +65,7 @@ class LapRLS(GraphClassifier):
     """
 
     ridge: float = 0.01
-    smoothness: float = 0.1
+    smoothness: float = 100.0
     gamma: float | None = None
     n_centers: int = 400
     keep_shares: bool = True
@@ -87,7 +87,7 @@ class LapRLS(GraphClassifier):
         )
         kernel, degree = self._kernel(self.X_), degrees(graph)
         # The loss on the labeled rows and the smoothness are one quadratic form in the scores.
-        weight = self.smoothness / degree.mean()
+        weight = self.smoothness / degree.sum()
         form = (sparse.diags_array(labeled + weight * degree) - weight * graph).tocsr()
         system = self.ridge * kernel[centers]
         for part in blocks(len(kernel), len(centers), 2**21):

@@ -55,9 +55,10 @@ class TriTraining(TransductiveClassifier):
     def _infer(self, X: Features, y: Codes) -> Distributions:
         random = check_random_state(self.random_state)
         labeled, unlabeled = np.flatnonzero(y != UNLABELED), np.flatnonzero(y == UNLABELED)
-        base = (
-            DecisionTreeClassifier(splitter="random") if self.estimator is None else self.estimator
-        )
+        base = self.estimator
+        if base is None:
+            base = DecisionTreeClassifier(splitter="random")
+            X = X.astype(np.float32)  # or a tree would convert them at each call
         self.estimators_ = [seeded_clone(base, random) for _ in range(3)]
         one_of_each_class = np.sort(labeled[np.unique(y[labeled], return_index=True)[1]])
         samples = (

@@ -25,7 +25,9 @@ def test_equals_the_papers_closed_form_on_new_rows(container):
     L, J = (np.diag(W.sum(axis=1)) - W) / W.sum(axis=1).mean(), np.diag(Y != -1)
     alpha = np.linalg.solve(J @ K + 0.05 * np.eye(120) + 2 * L @ K, np.eye(120, 20) @ TARGETS)
     expected = rbf_kernel(NEW, X, gamma=0.02) @ alpha
-    model = LapRLS(ridge=0.05, smoothness=2, gamma=0.02, keep_shares=False).fit(container(X), Y)
+    model = LapRLS(ridge=0.05, smoothness=2 * 120, gamma=0.02, keep_shares=False).fit(
+        container(X), Y
+    )
     np.testing.assert_allclose(scores(model, NEW), expected, atol=1e-5)
     shifted = (expected + np.bincount(Y[:20]) / 20) / model._scale
     np.testing.assert_allclose(model.predict_proba(container(NEW)), softmax(shifted, 1), atol=1e-3)
@@ -42,7 +44,9 @@ def test_one_label_on_each_of_two_moons_classifies_new_rows():
     y = np.full(400, -1)
     y[np.unique(truth, return_index=True)[1]] = 0, 1
     settings = {"gamma": 10, "ridge": 1e-4, "n_centers": 100, "random_state": 0}
-    assert LapRLS(smoothness=10, **settings).fit(rows[:400], y).score(rows[400:], truth[400:]) == 1
+    assert (
+        LapRLS(smoothness=4000, **settings).fit(rows[:400], y).score(rows[400:], truth[400:]) == 1
+    )
     assert LapRLS(smoothness=0, **settings).fit(rows[:400], y).score(rows[400:], truth[400:]) < 0.9
 
 

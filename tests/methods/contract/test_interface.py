@@ -13,6 +13,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 import ssl_exp
+from ssl_exp.errors import InputError
 from ssl_exp.memo import Memory
 from ssl_exp.methods import all_estimators
 
@@ -113,3 +114,15 @@ def test_importing_the_estimators_loads_neither_hydra_nor_mlflow():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.strip() == "[]", done.stderr
+
+
+def test_takes_numbers_words_and_an_embedding_in_one_sparse_matrix(method, blobs, fit_soundly):
+    X, truth, y = blobs()
+    words = np.random.default_rng(0).random((len(X), 300)) < 0.05
+    words &= np.arange(300) % 2 == truth[:, None]
+    rows = sparse.csr_array(np.hstack([X[:, :2], words / 3, X - 2]))
+    kinds = ["number"] * 2 + ["words"] * 300 + ["embedding"] * 4
+    fit_soundly(method, rows, y, kinds=kinds)
+    assert np.mean(method.transduction_ == truth) >= 0.9
+    with pytest.raises(InputError, match="kinds names 305"):
+        method.fit(rows, y, kinds=kinds[1:])
