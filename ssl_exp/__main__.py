@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ssl_exp.config.arguments import read_command_line
 from ssl_exp.errors import InputError
-from ssl_exp.sweep.worker_setup import ONE_THREAD
+from ssl_exp.sweep.worker_setup import GC_THRESHOLD, ONE_THREAD
 from ssl_exp.tasks import perform
 from ssl_exp.tracking.location import without_password
 
@@ -20,7 +20,7 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.update(ONE_THREAD)
-    gc.set_threshold(50_000)  # by default, collections take a tenth of a short command
+    gc.set_threshold(GC_THRESHOLD)
     # `python -m` finds a user's own `_target_` in the working folder, and so should `ssl-exp`.
     sys.path.append(str(Path.cwd()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -12,15 +12,20 @@ from ssl_exp.components import locate
 from ssl_exp.memo import fingerprint
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_COMPUTING = (
-    "arrays.py",
-    "memo.py",
-    "components.py",
-    "seeds.py",
-    "config/recipe.py",
-    *(f"{part}/**/*.py" for part in ("cells", "io", "encoding", "data", "geometry", "learning")),
-    *(f"{part}/**/*.py" for part in ("evaluation", "methods", "queries", "tuning")),
+#: What only asks for runs, moves them about, or shows them. Any other module counts as computing.
+_NOT_COMPUTING = (
+    "__",
+    "api",
+    "console",
+    "config",
+    "sweep",
+    "tasks",
+    "tracking",
+    "report",
+    "labeling",
+    "annotate",
 )
+_COMPUTING_AMONG_THEM = ("config/recipe.py", "sweep/worker.py")
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "optuna")
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
@@ -28,8 +33,9 @@ _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 @functools.cache
 def package_hash() -> str:
     """This package's computing modules, with any line endings, and the libraries' versions."""
-    files = [path for pattern in _COMPUTING for path in sorted(_PACKAGE.glob(pattern))]
-    sources = [path.read_text(encoding="utf-8") for path in files]
+    names = sorted(path.relative_to(_PACKAGE).as_posix() for path in _PACKAGE.rglob("*.py"))
+    files = [*(n for n in names if not n.startswith(_NOT_COMPUTING)), *_COMPUTING_AMONG_THEM]
+    sources = [(_PACKAGE / name).read_text(encoding="utf-8") for name in files]
     return fingerprint(sources, [metadata.version(name) for name in _LIBRARIES])[:16]
 
 

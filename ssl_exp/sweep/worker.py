@@ -1,12 +1,14 @@
 """What a worker does with a group of runs, wherever it is."""
 
+import functools
+import sys
 import threading
 import traceback
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.data.table import Table
@@ -65,7 +67,7 @@ class Worker:
     ) -> list[Outcome] | None:
         """None if `table` was left out and is not the one at hand; the driver then sends it."""
         # One thread always: sums taken in another order would change results.
-        with self._busy, threadpool_limits(1):
+        with self._busy, _thread_pools(len(sys.modules)).limit(limits=1):
             self._table = table or self._table
             if self._table is None or self._table.key != table_key:
                 return None
@@ -111,6 +113,12 @@ class Worker:
         if score is None:
             return Outcome(error="The metric is not defined on the held-out labels.")
         return Outcome(metrics={VALIDATION: score, "seconds": meter.seconds})
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding them takes as long as a small fit, and only an import can bring a new one."""
+    return ThreadpoolController()
 
 
 _worker = Worker()
