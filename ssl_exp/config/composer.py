@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from ssl_exp.config.overrides import Tree, leaves
-from ssl_exp.errors import InputError, did_you_mean
+from ssl_exp.errors import InputError, did_you_mean, first_line
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 #: A wheel has the groups inside the package; a checkout has them beside it.
@@ -184,4 +184,10 @@ def _plain_errors() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
         message = str(error).split("\nConfig search path")[0].strip() or str(error.__cause__)
+        if message.startswith("Could not override 'hydra."):
+            message = (
+                f"{first_line(message)} Of Hydra's own settings, mode, searchpath and "
+                "sweeper.params take effect here and, with hydra/sweeper=optuna, "
+                "sweeper.n_trials, sweeper.n_jobs and sweeper.folds."
+            )
         raise InputError(f"The config cannot be composed: {message}") from error

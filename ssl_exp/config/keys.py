@@ -50,6 +50,8 @@ def check_all_are_read(trees: Sequence[Tree], added: Sequence[str]) -> None:
             hint = did_you_mean(key, [other for other in known if other != key])
             if ".search." in key:
                 hint = f" tune= searches only {', '.join(SEARCHED_GROUPS)}."
+            elif key.startswith("experiment."):
+                hint = " An overlay's first line must be `# @package _global_`."
             raise InputError(f"Nothing reads the setting {key!r}.{hint}")
 
 
@@ -80,9 +82,9 @@ def _overlap(key: str, other: str) -> bool:
 
 @functools.cache
 def _our_keys() -> set[str]:
-    """The groups, and the first two levels of the keys of the config, tasks, data sets and tune."""
+    """The groups, and the keys, to two levels, that are no argument of a user's target."""
     keys = {path.name for path in CONFIG_DIR.iterdir() if path.is_dir()}
-    for pattern in (CONFIG_NAME, "task/*", "dataset/*", "tune/*"):
+    for pattern in (CONFIG_NAME, "task/*", "dataset/*", "tune/*", "fraction/*", "budget/*"):
         for path in CONFIG_DIR.glob(f"{pattern}.yaml"):
             text = path.read_text(encoding="utf-8")
             is_global = path.parent == CONFIG_DIR or "@package _global_" in text

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from ssl_exp.config.composer import NUMBER_GROUPS, Composer, is_our_option
+from ssl_exp.config.composer import Composer, is_our_option
 from ssl_exp.config.grammar import Axis, check_count, read_axes, read_axis
 from ssl_exp.config.grid import Grid, Job
 from ssl_exp.config.keys import check_all_are_read, unknown_key
@@ -121,10 +121,8 @@ class Request:
                 raise unknown_key(setting, trees, grids[0].hydra.options_with(setting.key))
         added = [setting.key for setting in settings if setting.adds]
         chosen = {pair for job in jobs for pair in job.choices.items() if "/" not in pair[0]}
-        if added or not all(
-            option is None or group in NUMBER_GROUPS or is_our_option(f"{group}={option}")
-            for group, option in chosen
-        ):
+        named = [f"{group}={option}" for group, option in chosen if (option or "")[:1].isalpha()]
+        if added or not all(map(is_our_option, named)):
             check_all_are_read([job.config for job in jobs], added)
 
     def _check_table(self, jobs: list[Job]) -> None:

@@ -137,6 +137,7 @@ def test_what_always_holds_may_be_asked_of_hydra():
         ("hydra.sweeper.max_batch_size=2", "no effect"),
         ("hydra/launcher=joblib", "workers="),
         ("hydra.launcher.n_jobs=2", "hydra.launcher.n_jobs"),
+        ("hydra.sweeper.n_trials=2", "with hydra/sweeper=optuna"),
         ("hydra.verbose=true,false", "cannot be swept"),
         ("-m hydra.mode=RUN", "hydra.mode is RUN"),
         ("tracking.experiment=???", "tracking.experiment must be given"),
