@@ -26,7 +26,11 @@ def screen(
     keep: Collection[str],
 ) -> Screening:
     """`cells` are all columns but the target as typed, and `features` the usable ones as read."""
-    leaks, notes = find_leaks(features, codes), []
+    if group is None:
+        group = obvious_group_column(
+            cells.drop(columns=list(keep), errors="ignore"), features, codes
+        )
+    leaks, notes = find_leaks(features.drop(columns=[group], errors="ignore"), codes), []
     left_out = {name: "it gives the labels away" for name in leaks.false if name not in keep}
     if left_out:
         notes.append(
@@ -38,19 +42,15 @@ def screen(
             f"{_listed(perfect)}: predicts the labels nearly perfectly on its own. If it is known "
             "only once the label is, leave it out with dataset.drop."
         )
-    usable = features.drop(columns=list(left_out))
-    if group is None:
-        spare = cells.drop(columns=[*keep, *left_out], errors="ignore")
-        group = obvious_group_column(spare, usable, codes)
     by_column = None if group is None else column_groups(cells[group])
     if by_column is not None:
         notes.append(
             f"The rows of each {group!r} ({by_column.max() + 1:,} groups) stay together in "
             "validation. dataset.group names another column."
         )
-        if group in usable and group not in keep:
+        if group in features and group not in keep:
             left_out[str(group)] = "it names the groups"
-    copies = copy_groups(usable.drop(columns=list(left_out), errors="ignore"))
+    copies = copy_groups(features.drop(columns=list(left_out), errors="ignore"))
     if copies is not None:
         n_copies = len(copies) - copies.max() - 1
         notes.append(f"Rows that repeat another, and stay with it in validation: {n_copies:,}.")

@@ -1,4 +1,4 @@
-"""From several opinions to one calibrated probability, by their record on held-out labels.
+"""From one or more models' probabilities to calibrated ones, by their record on held-out labels.
 
 The fit has a prior, so a handful of labels moves it a little.
 """
@@ -27,7 +27,7 @@ LEAST_LIFT = 1e-3
 
 @dataclass(frozen=True)
 class Pool:
-    """`shares * exp(biases) * product((opinion / shares) ** exponents)`, normalized.
+    """`shares * exp(biases) * product((probabilities / shares) ** exponents)`, normalized.
 
     With one source and two classes this is beta calibration.
 
@@ -43,14 +43,19 @@ class Pool:
     biases: Scores
 
     @classmethod
-    def fit(cls, opinions: StackedProbabilities, truth: Distributions, shares: Scores) -> "Pool":
-        _, n_classes, n_sources = opinions.shape
-        lifts = _log_lifts(opinions, shares)
+    def fit(
+        cls, probabilities: StackedProbabilities, truth: Distributions, shares: Scores
+    ) -> "Pool":
+        _, n_classes, n_sources = probabilities.shape
+        lifts = _log_lifts(probabilities, shares)
         # Regularized models leave a rare class too likely where it is absent, so its exponent
         # is expected to be the steeper one.
-        tilts = [(1 / n_classes - share, TILT_DEVIATION) for share in shares]
+        narrowing = (2 / n_classes) ** 0.25  # of many classes, each must be surer to be believed
+        tilts = [(1 / n_classes - share, TILT_DEVIATION * narrowing) for share in shares]
         sources = [LEADER_PRIOR] + [NEWCOMER_PRIOR] * (n_sources - 1)
-        means, deviations = np.array(sources + tilts + [(0, BIAS_DEVIATION)] * n_classes).T
+        means, deviations = np.array(
+            sources + tilts + [(0, BIAS_DEVIATION * narrowing)] * n_classes
+        ).T
 
         def unpack(theta: Scores) -> Pool:
             powers, tilts, biases = np.split(theta, [n_sources, n_sources + n_classes])
@@ -72,12 +77,12 @@ class Pool:
         bounds += [(-20, 20)] * n_classes
         return unpack(minimize(cost, means, jac=True, method="L-BFGS-B", bounds=bounds).x)
 
-    def combine(self, opinions: StackedProbabilities) -> Distributions:
-        return softmax(self._scores(_log_lifts(opinions, self.shares)), axis=1)
+    def combine(self, probabilities: StackedProbabilities) -> Distributions:
+        return softmax(self._scores(_log_lifts(probabilities, self.shares)), axis=1)
 
     def _scores(self, lifts: StackedProbabilities) -> Distributions:
         return np.einsum("ncs,cs->nc", lifts, self.exponents) + self.biases + np.log(self.shares)
 
 
-def _log_lifts(opinions: StackedProbabilities, shares: Scores) -> StackedProbabilities:
-    return np.log(opinions / shares[:, None] + LEAST_LIFT)
+def _log_lifts(probabilities: StackedProbabilities, shares: Scores) -> StackedProbabilities:
+    return np.log(probabilities / shares[:, None] + LEAST_LIFT)

@@ -1,10 +1,12 @@
 """The labels that the learning stages may see."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ssl_exp.arrays import UNLABELED, Codes, Mask, Rows, Scores
+from ssl_exp.memo import fingerprint
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,11 @@ class Labels:
     groups: Codes | None = None
     chances: Scores | None = None
 
-    @property
+    @functools.cached_property
+    def key(self) -> str:
+        return fingerprint(self.codes, self.queried, self.n_classes, self.groups, self.chances)
+
+    @functools.cached_property
     def labeled(self) -> Mask:
         return self.codes != UNLABELED
 
@@ -47,9 +53,9 @@ class Labels:
         """The labels that were there before any query."""
         return self.sampled & ~self.drawn
 
-    @property
+    @functools.cached_property
     def can_be_learned(self) -> bool:
-        return len(np.unique(self.codes[self.labeled])) > 1
+        return int(np.count_nonzero(np.bincount(self.codes + 1)[1:])) > 1
 
     def with_answers(self, rows: Rows, answers: Codes, chances: Scores) -> "Labels":
         """A row whose chance is not that of an even draw counts as queried."""

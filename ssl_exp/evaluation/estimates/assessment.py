@@ -3,7 +3,6 @@
 import functools
 
 import numpy as np
-from scipy.special import softmax
 
 from ssl_exp.arrays import Codes, Distributions, Mask, Rows, Scores
 from ssl_exp.evaluation.estimates.evidence import (
@@ -15,7 +14,7 @@ from ssl_exp.evaluation.estimates.evidence import (
     spread_sample,
 )
 from ssl_exp.evaluation.estimates.mates import Mates
-from ssl_exp.evaluation.estimates.posterior import log_odds
+from ssl_exp.evaluation.estimates.posterior import chances_of
 from ssl_exp.evaluation.estimates.resemblance import FALSE_ALARMS, Difference, Resemblance
 from ssl_exp.evaluation.estimates.simulation import Population, Simulation
 from ssl_exp.evaluation.objective import as_metric
@@ -154,7 +153,7 @@ class Assessment:
     @functools.cached_property
     def frame(self) -> Rows:
         """The rows that stand for those from which the table's labels were sought out."""
-        return spread_sample(self.predictions, self._not_given)
+        return spread_sample(self.predictions, self._not_given, least=500)
 
     @functools.cached_property
     def _not_given(self) -> Rows:
@@ -175,8 +174,8 @@ class Assessment:
         if found.p_value < FALSE_ALARMS and labels.given[self.validated].any():
             evidence = self._evidence(self.predictions)
             mode = evidence.posterior(decided=False).mode
-            odds = log_odds(design_of(evidence.frame, False), mode[None], labels.n_classes)
-            shares = softmax(odds[..., 0], axis=1).mean(axis=0)
+            design = design_of(evidence.frame, decided=False)
+            shares = chances_of(design, mode[None], labels.n_classes).mean(axis=(0, 2))
             found = test.difference(shares)
         if found.p_value < FALSE_ALARMS:
             return found

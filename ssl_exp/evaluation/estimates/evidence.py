@@ -8,7 +8,13 @@ from scipy import sparse
 from scipy.special import logit
 
 from ssl_exp.arrays import Codes, Distributions, Features, Mask, Rows, Scores
-from ssl_exp.evaluation.estimates.posterior import Posterior, Prior, Sample, weighted_truth
+from ssl_exp.evaluation.estimates.posterior import (
+    Posterior,
+    Prior,
+    Sample,
+    class_indicators,
+    weighted_truth,
+)
 
 #: No class is taken to be less likely than this, over the number of classes.
 LEAST_PROBABILITY = 2e-3
@@ -98,7 +104,7 @@ def log_probabilities(probabilities: Distributions) -> Distributions:
 def design_of(rows: Predictions, decided: bool = True) -> Features:
     """A line for each class of each row; see `Evidence._prior` for the order of the columns."""
     n_rows, n_classes = rows.probabilities.shape
-    of_class = sparse.kron(np.ones((n_rows, 1)), sparse.eye(n_classes), format="csr")
+    of_class = class_indicators(n_rows, n_classes)
     columns = [sparse.csr_matrix(log_probabilities(rows.probabilities).reshape(-1, 1)), of_class]
 
     def lines_of(codes: Codes) -> Features:
@@ -116,10 +122,10 @@ def design_of(rows: Predictions, decided: bool = True) -> Features:
     return sparse.hstack(columns, format="csr")
 
 
-def spread_sample(predictions: Predictions, rows: Rows) -> Rows:
+def spread_sample(predictions: Predictions, rows: Rows, least: int = 1_500) -> Rows:
     """Some of `rows`, at even steps by class and confidence, so that they stand well for all."""
     order = np.lexsort((-predictions.confidence[rows], predictions.predicted[rows]))
-    count = min(len(rows), max(1_500, 12 * predictions.probabilities.shape[1]))
+    count = min(len(rows), max(least, 12 * predictions.probabilities.shape[1]))
     return rows[order[((np.arange(count) + 0.5) * len(rows) / max(count, 1)).astype(np.intp)]]
 
 

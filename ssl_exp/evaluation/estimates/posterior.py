@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from ssl_exp.arrays import Codes, Distributions, Features, Mask, Scores
 
@@ -27,7 +27,7 @@ RATE_DEVIATION = 5.0
 #: With more classes than this, the posterior is taken to be Gaussian.
 MOST_CLASSES_RESAMPLED = 3
 PROPOSALS_PER_DRAW = 3
-NUMBERS_AT_ONCE = 2_000_000
+NUMBERS_AT_ONCE = 1_000_000
 
 
 class Prior(NamedTuple):
@@ -57,9 +57,18 @@ class Sample:
     sought: Mask
 
 
-def log_odds(design: Features, theta: Parameters, n_classes: int) -> NDArray[np.float64]:
-    """Of shape (n_rows, n_classes, n_draws)."""
-    return (design @ theta.T).reshape(-1, n_classes, len(theta))
+def chances_of(design: Features, theta: Parameters, n_classes: int) -> NDArray[np.floating]:
+    """Of shape (n_rows, n_classes, n_draws). Many draws get single precision, which is quicker."""
+    kind = np.float32 if len(theta) > 1 else np.float64
+    odds = (design.astype(kind) @ theta.T.astype(kind)).reshape(-1, n_classes, len(theta))
+    np.exp(np.clip(odds, -40, 40, out=odds), out=odds)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def class_indicators(n_rows: int, n_classes: int) -> Features:
+    """Columns of a design that are 1 in the lines of one class each."""
+    return sparse.eye(n_classes, format="csr")[np.tile(np.arange(n_classes), n_rows)]
 
 
 def in_chunks(theta: Parameters, design: Features) -> list[Parameters]:
@@ -83,6 +92,8 @@ class Posterior:
         rates = np.log((self._sought.sum() + 1e-9) / (sample.frame.sum() + 1))
         self._means = np.append(prior.means, np.full(self._n_classes, rates))
         self._precisions = np.append(prior.deviations, [RATE_DEVIATION] * self._n_classes) ** -2.0
+        of_class = class_indicators(len(sample.truth), self._n_classes)
+        self._design_with_rates = sparse.hstack([sample.design, of_class], format="csr")
         point = self._means
         height = self._log_density(point[None])[0]
         for _ in range(40):
@@ -94,7 +105,7 @@ class Posterior:
                 if (higher := self._log_density((point + length * step)[None])[0]) > height:
                     break
             point, height = point + length * step, higher
-        self.mode, self._log_rates = point[:size], point[size:]
+        self.mode = point[:size]
         self.covariance = np.linalg.inv(information)[:size, :size]
 
     def draw(self, count: int, generator: np.random.Generator) -> Parameters:
@@ -116,31 +127,35 @@ class Posterior:
     def _log_density(self, points: Parameters, best_rates: bool = False) -> Scores:
         """With `best_rates`, the points have no labeling rates, and get the likeliest ones."""
         sample = self._sample
-        logs = log_odds(sample.design, points[:, : sample.design.shape[1]], self._n_classes)
-        logs -= logsumexp(logs, axis=1, keepdims=True)
-        density = np.einsum("nc,ncd->d", sample.truth, logs)
+        chances = chances_of(sample.design, points[:, : sample.design.shape[1]], self._n_classes)
+        observed = np.nonzero(sample.truth)
+        density = sample.truth[observed] @ np.log(chances[observed])
         size = points.shape[1]
         density -= (points - self._means[:size]) ** 2 @ self._precisions[:size] / 2
         if not self._sought.any():
             return density
-        chances = np.exp(logs)
-        rates = np.exp(points[:, -self._n_classes :].T)
+        frame = sample.frame.astype(chances.dtype)
+
+        def odds_of_a_label(rates: Parameters) -> Parameters:
+            return np.einsum("ncd,cd->nd", chances, rates.astype(chances.dtype))
+
         if best_rates:
-            rates = np.exp(self._log_rates)[:, None] * np.ones(len(points))
-            for _ in range(3):
-                passed_over = sample.frame[:, None] / (1 + np.einsum("ncd,cd->nd", chances, rates))
+            rates = (self._sought[:, None] + 1e-9) / np.tensordot(frame, chances, 1)
+            for _ in range(2 if self._sought.sum() < frame.sum() / 4 else 8):
+                passed_over = frame[:, None] / (1 + odds_of_a_label(rates))
                 rates = (self._sought[:, None] + 1e-9) / np.einsum(
                     "ncd,nd->cd", chances, passed_over
                 )
-        labeling = sample.frame @ np.log1p(np.einsum("ncd,cd->nd", chances, rates))
+        else:
+            rates = np.exp(points[:, -self._n_classes :].T)
+        labeling = frame @ np.log1p(odds_of_a_label(rates))
         return density + self._sought @ np.log(rates) - labeling
 
     def _slope_and_information(self, point: Scores) -> tuple[Scores, NDArray[np.float64]]:
         sample, n_classes = self._sample, self._n_classes
         n_rows, size = len(sample.truth), sample.design.shape[1]
-        chances = softmax(log_odds(sample.design, point[None, :size], n_classes)[..., 0], axis=1)
-        of_class = sparse.kron(np.ones((n_rows, 1)), sparse.eye(n_classes))
-        design = sparse.hstack([sample.design, of_class], format="csr")
+        chances = chances_of(sample.design, point[None, :size], n_classes)[..., 0]
+        design = self._design_with_rates
         starts = np.arange(0, n_rows * n_classes + 1, n_classes)
 
         def by_row(weights: Distributions) -> NDArray[np.float64]:

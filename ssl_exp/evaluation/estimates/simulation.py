@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import softmax
 
 from ssl_exp.arrays import Codes, Distributions, Scores
 from ssl_exp.evaluation.estimates.evidence import Evidence, Predictions, design_of
-from ssl_exp.evaluation.estimates.posterior import in_chunks, log_odds
+from ssl_exp.evaluation.estimates.posterior import chances_of, in_chunks
 from ssl_exp.evaluation.metrics import Confusion
 from ssl_exp.evaluation.objective import Metric
 
@@ -110,7 +109,7 @@ class Simulation:
         population, generator = self._population, self._generator
         n_rows, n_classes = population.rows.probabilities.shape
         for theta in in_chunks(self._theta[:count], self._design):
-            chances = alone = softmax(log_odds(self._design, theta, n_classes), axis=1)
+            chances = alone = chances_of(self._design, theta, n_classes)
             if population.mates.any():
                 agreement = generator.choice(population.agreement, len(theta))
                 own = 1 - population.mates.sum(axis=1)[:, None, None] * agreement
@@ -126,7 +125,9 @@ class Simulation:
     def _realized(self, expected: Confusion) -> Confusion:
         """Whole rows: a small population strays from its expectation, too."""
         population = self._population
-        expected = _with_unseen_classes(expected, population.label_counts, self._generator)
+        expected = _with_unseen_classes(
+            expected.astype(float), population.label_counts, self._generator
+        )
         called = expected.sum(axis=1)
         scale = population.size / len(self._predicted)
         independent = np.ceil(called * scale / population.group_size - 1e-6).astype(int)
