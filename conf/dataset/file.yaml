@@ -1,4 +1,4 @@
-# Your own CSV, TSV, xlsx, Parquet or LIBSVM file; docs/files.md explains the settings.
+# Your own table; docs/files.md lists the formats and explains the settings.
 _target_: ssl_exp.data.file.load_file
 path: null
 target: null

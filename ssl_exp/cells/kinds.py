@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from ssl_exp.arrays import Scores
 from ssl_exp.cells import values
+from ssl_exp.cells.vectors import to_vectors, vector_size
 
 #: How to read a column: its "kind", and the arguments of that kind's reader. Models store it.
 Reading = dict[str, Any]
@@ -17,6 +20,7 @@ READERS = {
     "date": values.to_dates,
     "category": values.to_categories,
     "text": values.to_words,
+    "vector": to_vectors,
 }
 JUDGED_ROWS = 5_000
 WORDS_OF_TEXT = 6
@@ -33,18 +37,38 @@ def read_column(column: pd.Series, reading: Reading) -> pd.Series:
 
 
 def judge_columns(
-    cells: pd.DataFrame, text: Collection[str], keep: Collection[str]
+    cells: pd.DataFrame, plain: dict[str, Scores], text: Collection[str], keep: Collection[str]
 ) -> dict[str, Reading]:
-    """A reading for each column. The kinds "ID", "constant" and "empty" have no reader."""
-    readings = {
-        name: {"kind": "text"} if name in text else _judge(name, column, may_be_id=name not in keep)
-        for name, column in cells.items()
-    }
+    """A reading for each column. The kinds "ID", "constant" and "empty" have no reader.
+
+    `plain` has the values of the columns that hold nothing but plain numbers.
+    """
+    readings: dict[str, Reading] = {}
+    for name, column in cells.items():
+        if name in text:
+            readings[name] = {"kind": "text"}
+        elif name in plain and _is_surely_quantity(name, column, plain[name]):
+            readings[name] = {"kind": "number", "unit": ""}
+        else:
+            readings[name] = _judge(name, column, may_be_id=name not in keep)
     if not any(reading["kind"] in READERS for reading in readings.values()):
         for name, column in cells.items():
             if readings[name]["kind"] == "ID" and _words(values.folded(column)) >= 1.5:
                 readings[name] = {"kind": "text"}
     return readings
+
+
+def _is_surely_quantity(name: str, column: pd.Series, numbers: Scores) -> bool:
+    """A shortcut for most columns of a wide table."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(known) or known.min() == known.max():
+        return False
+    if (known != np.floor(known)).any():
+        return True
+    first = pa.array(column.array)[:50].to_pylist()
+    widths = {len(cell.strip()) for cell in first if cell.strip().isdigit()}
+    may_be_padded = len(widths) < 2 and widths != {1}
+    return not (may_be_padded or _ID_NAME.search(name) or _is_numbered_id(name, known))
 
 
 def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
@@ -53,8 +77,8 @@ def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
         return {"kind": "empty"}
     if (column == column.iloc[0]).all():
         return {"kind": "constant"}
-    if (plain := values.plain_numbers(filled)) is not None and (plain % 1 > 0).any():
-        return {"kind": "number", "unit": ""}
+    if size := vector_size(filled[:100]):
+        return {"kind": "vector", "size": size}
     if len(filled) > JUDGED_ROWS:
         filled = filled.sample(JUDGED_ROWS, random_state=0)
     sample = values.folded(filled)
@@ -65,7 +89,11 @@ def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
     numbers = values.to_numbers(sample, unit=unit)
     if _mostly(sample, numbers.notna()):
         whole = (numbers.dropna() % 1 == 0).all()
-        if may_be_id and whole and _is_numbered_id(name, values.to_numbers(column).dropna()):
+        if (
+            may_be_id
+            and whole
+            and _is_numbered_id(name, values.to_numbers(column).dropna().to_numpy())
+        ):
             return {"kind": "ID"}
         if not (whole and _is_code(name, sample[numbers.notna()])):
             return {"kind": "number", "unit": unit}
@@ -104,9 +132,9 @@ def _is_code(name: str, sample: pd.Series) -> bool:
     return bool(padded or (_ID_NAME.search(name) and not name.startswith("Unnamed: ")))
 
 
-def _is_numbered_id(name: str, numbers: pd.Series) -> bool:
+def _is_numbered_id(name: str, numbers: Scores) -> bool:
     """Whole numbers are IDs if they are named so, count the rows, or are long and never repeat."""
-    distinct = numbers.nunique() / max(len(numbers), 1)
+    distinct = len(pd.unique(numbers)) / max(len(numbers), 1)
     if _ID_NAME.search(name):
         return bool(distinct > 0.5)
     if distinct < 0.99 or len(numbers) < 10:

@@ -11,7 +11,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
+
+from ssl_exp.arrays import Scores
 
 #: All that pandas.read_csv takes for a blank, and a few more.
 MISSING = frozenset(
@@ -19,6 +22,7 @@ MISSING = frozenset(
     | {"1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan", "\\n", "nat"}
 )
 _NO_VALUE = r"([-.]*|unknown|missing|[-+]?inf(inity)?|#[a-z/0]+[!?])"
+_TO_FLOAT = pc.CastOptions(pa.float64())
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---", "\0\u200b")
 _PLAIN_NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?"
 _GROUPED = {
@@ -89,7 +93,7 @@ def to_numbers(column: pd.Series, decimal: str = ".", unit: str = "") -> pd.Seri
     elif types.is_numeric_dtype(column):
         numbers = column.astype("float64")
     elif decimal == "." and (plain := plain_numbers(to_text(column))) is not None:
-        numbers = plain
+        numbers = pd.Series(plain, index=column.index)
     else:
         # A float among strings is no typed text: its point is a decimal point.
         floats = column.map(types.is_float).astype(bool) if column.dtype == object else None
@@ -99,15 +103,29 @@ def to_numbers(column: pd.Series, decimal: str = ".", unit: str = "") -> pd.Seri
     return numbers.where(np.isfinite(numbers))
 
 
-def plain_numbers(text: pd.Series) -> pd.Series | None:
+def plain_numbers(text: pd.Series) -> Scores | None:
     """The quick way, for a column of nothing but blanks and numbers as programs write them."""
-    text = text.str.strip()
+    cells = pa.array(text.array)
+    # A cast that fails is slow on a long column, so the first cells are tried alone.
+    numbers = _cast(cells[:50]) and _cast(cells)
+    if numbers is None:
+        numbers = _cast(_tidied(cells[:50])) and _cast(_tidied(cells))
+    if numbers is None:
+        return None
+    values = numbers.to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _cast(cells: pa.Array) -> pa.Array | None:
     try:
-        pa.array(text[:50][text[:50] != ""]).cast(pa.float64())  # failing is slow on a long column
-        numbers = pa.array(text.mask(text == "")).cast(pa.float64())
+        return pc.cast(cells, options=_TO_FLOAT)
     except pa.ArrowInvalid:
         return None
-    return pd.Series(numbers.to_numpy(zero_copy_only=False), index=text.index, copy=True)
+
+
+def _tidied(cells: pa.Array) -> pa.Array:
+    cells = pc.utf8_trim_whitespace(cells)
+    return pc.if_else(pc.equal(cells, ""), None, cells)
 
 
 def readings(text: pd.Series, unit: str = "") -> dict[str, pd.Series]:

@@ -18,7 +18,7 @@ def append_rows(
     setting = f"dataset.{'test_path' if is_test else 'unlabeled_path'}={path}"
     names = list(sheet.cells)
     try:
-        added = read_sheet(path, form, names if sheet.header else ())
+        added = read_sheet(path, form, names if sheet.header else (), None, bool(sheet.header))
     except InputError as error:
         raise InputError(f"{setting}: {error}") from error
     if added.is_sparse != sheet.is_sparse:

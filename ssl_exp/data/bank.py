@@ -10,6 +10,7 @@ import pandas as pd
 from ssl_exp.data.table import Table
 from ssl_exp.encoding.unit_range import UnitRangeEncoder
 from ssl_exp.io.downloads import cached_download
+from ssl_exp.io.unpack import DAMAGED_ZIP
 
 URL = "https://archive.ics.uci.edu/static/public/222/bank+marketing.zip"
 SHA256 = "74adfc578bf77a7ff4bb1ba4a9f8709d9e3c6907342959c2c8416847e0afb4d8"
@@ -37,8 +38,8 @@ def _checked_table(content: bytes, sha256: str) -> bytes:
         if ARCHIVE in archive.namelist():
             archive = zipfile.ZipFile(io.BytesIO(archive.read(ARCHIVE)))
         text = archive.read(TABLE)
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise ValueError(f"it is not a zip archive that holds {TABLE}") from error
+    except (*DAMAGED_ZIP, KeyError) as error:
+        raise ValueError(f"it is not a zip archive with an intact {TABLE}") from error
     if hashlib.sha256(text).hexdigest() != sha256:
         raise ValueError(f"the checksum of {TABLE} is wrong")
     return text

@@ -1,8 +1,11 @@
 """What 1,234 and 01/02/2024 mean: shown by their column, else by the rest of the file."""
 
+import re
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ssl_exp.cells import values
 from ssl_exp.cells.kinds import Reading
@@ -17,11 +20,14 @@ FIX = {
 }
 
 
-class Evidence(NamedTuple):
-    """The cells that can be read in only one way, by that way, and those that differ by way."""
+_MAY_GROUP = r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*"
 
-    shown: dict[Any, pd.Series]
-    open: pd.Series
+
+class Evidence(NamedTuple):
+    """The ways that some cell can only be read in, and the cells that differ by way."""
+
+    shown: set[Any]
+    open: pd.Series = pd.Series(dtype="str")
 
 
 def settle(sheet: Sheet, readings: dict[str, Reading], form: Form) -> dict[str, Reading]:
@@ -33,13 +39,13 @@ def settle(sheet: Sheet, readings: dict[str, Reading], form: Form) -> dict[str, 
     asked = {"number": {"point": ".", "comma": ","}.get(form.decimal or ""), "date": form.day_first}
     for kind, weigh in (("number", _weigh_numbers), ("date", _weigh_dates)):
         names = [name for name, reading in readings.items() if reading["kind"] == kind]
-        evidence = {name: weigh(sheet.cells[name], readings[name]) for name in names}
+        evidence = {name: weigh(sheet, name, readings[name]) for name in names}
         in_file = {way for found in evidence.values() for way in found.shown}
         for name, found in evidence.items():
             way = asked[kind]
             if way is None and kind == "number" and not sheet.separator and "," not in found.shown:
                 way = "."  # typed cells, as in xlsx and Parquet
-            if way is None and len(ways := set(found.shown) or in_file) == 1:
+            if way is None and len(ways := found.shown or in_file) == 1:
                 (way,) = ways
             if way is None and not found.shown:
                 way = readings[name].get(OPTION[kind], _customary(kind, sheet, found))
@@ -56,22 +62,33 @@ def _customary(kind: str, sheet: Sheet, found: Evidence) -> Any:
     """Semicolons go with decimal commas; elsewhere a point is taken for a decimal point."""
     if kind == "date":
         return True if len(found.open) and found.open.str.match(r"\d+\.").all() else None
-    has_commas = found.open.str.contains(",").any()
+    has_commas = len(found.open) and found.open.str.contains(",").any()
     return "." if sheet.separator == "," or (sheet.separator != ";" and not has_commas) else None
 
 
-def _weigh_numbers(column: pd.Series, reading: Reading) -> Evidence:
+def _weigh_numbers(sheet: Sheet, name: str, reading: Reading) -> Evidence:
+    column = sheet.cells[name]
+    if name in sheet.numbers:
+        return _weigh_plain_numbers(column)
     marked = column[column.str.contains("[.,]")]
-    if not marked.str.contains(",", regex=False).any():
-        proof = marked[:100][marked[:100].str.fullmatch(r" *-?(0\.\d+|\d+\.(\d\d?|\d{4,})) *")]
-        if len(proof):
-            return Evidence({".": proof}, marked[:0])
     text = values.folded(marked.drop_duplicates())
     numbers = values.readings(text, reading.get("unit", ""))
     return _evidence(text, {way: read.notna() for way, read in numbers.items()})
 
 
-def _weigh_dates(column: pd.Series, reading: Reading) -> Evidence:
+def _weigh_plain_numbers(column: pd.Series) -> Evidence:
+    """They have no commas, and the first few rows mostly settle it."""
+    cells = pa.array(column.array)
+    if any("." in cell and not re.fullmatch(_MAY_GROUP, cell) for cell in cells[:50].to_pylist()):
+        return Evidence({"."})
+    if not (n_points := pc.sum(pc.match_substring(cells, ".")).as_py()):
+        return Evidence(set())
+    in_doubt = column[column.str.fullmatch(_MAY_GROUP)]
+    return Evidence({"."} if n_points > len(in_doubt) else set(), in_doubt)
+
+
+def _weigh_dates(sheet: Sheet, name: str, reading: Reading) -> Evidence:
+    column = sheet.cells[name]
     text = column[column.str.match(rf" *{values.YEAR_LAST}")].str.strip()
     text = text.str.replace(r"[ T].*", "", regex=True).drop_duplicates()
     first, second = text.str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
@@ -82,5 +99,4 @@ def _weigh_dates(column: pd.Series, reading: Reading) -> Evidence:
 def _evidence(text: pd.Series, possible: dict[Any, Any]) -> Evidence:
     one, other = possible.values()
     both = one & other
-    shown = {way: text[fits & ~both] for way, fits in possible.items()}
-    return Evidence({way: cells for way, cells in shown.items() if len(cells)}, text[both])
+    return Evidence({way for way, fits in possible.items() if (fits & ~both).any()}, text[both])

@@ -22,7 +22,13 @@ from ssl_exp.io import libsvm
 from ssl_exp.io.sheet import Form, Sheet, read_sheet
 from ssl_exp.settings import check_choice
 
-TITLES = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
+TITLES = {
+    "number": "Numbers",
+    "category": "Categories",
+    "date": "Dates",
+    "text": "Free text",
+    "vector": "Vectors",
+}
 
 #: What labeling adds to a table. Read back as features, they would give the labels away.
 RESULT_COLUMNS = ("predicted_label", "confidence", "label_source")
@@ -42,7 +48,7 @@ def load_file(*arguments: Any, **settings: Any) -> Table:
 
 
 def read_file(
-    path: str | Path | pd.DataFrame | None,
+    path: str | Path | pd.DataFrame | Sheet | None,
     target: str | int | None = None,
     positive: Any = None,
     drop: Any = None,
@@ -56,7 +62,7 @@ def read_file(
     classes_may_be_missing: bool = False,
     **form: Any,
 ) -> UserFile:
-    """Read a CSV, TSV, xlsx, Parquet or LIBSVM file, which may be zipped or gzipped.
+    """Read a file in any of the formats of docs/files.md, or a DataFrame.
 
     Parameters
     ----------
@@ -86,10 +92,13 @@ def read_file(
     """
     if path is None:
         raise InputError("Name the file to read: dataset.path=FILE.")
+    if unknown := sorted(form.keys() - vars(Form()).keys()):
+        raise InputError(f"There is no setting dataset.{unknown[0]}.")
     check_choice("dataset.sample", sample, ("unknown", "random"))
     by_position = str(target).removeprefix("-").isdecimal()
     names = [] if by_position or target is None else [str(target)]
-    sheet = read_sheet(path, Form(**form), names, int(str(target)) if by_position else None)
+    position = int(str(target)) if by_position else None
+    sheet = path if isinstance(path, Sheet) else read_sheet(path, Form(**form), names, position)
     if sheet.is_sparse:
         name = libsvm.LABEL
     elif target is None:
@@ -129,15 +138,19 @@ def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFr
     """The typed columns, and a note for each in which a value could not be read."""
     features, notes = {}, []
     for name, reading in readings.items():
-        features[name] = read_column(sheet.cells[name], reading)
-        blanked = sheet.cells[name][features[name].isna()]
+        if reading.get("decimal") == "." and name in sheet.numbers:
+            features[name] = sheet.numbers[name]
+            continue
+        features[name] = read_column(sheet.cells[name], reading).array
+        blanked = sheet.cells[name][pd.isna(features[name])]
         unread = blanked[~values.is_missing(values.folded(blanked))] if len(blanked) else blanked
         if len(unread):
+            wanted = f"list of {reading['size']} numbers" if "size" in reading else reading["kind"]
             notes.append(
-                f"{name!r}: taken as blank where it is no {reading['kind']}, in {len(unread):,} of "
+                f"{name!r}: taken as blank where it is no {wanted}, in {len(unread):,} of "
                 f"the rows ({unread.iloc[0][:40]!r} in row {unread.index[0]})."
             )
-    return pd.DataFrame(features).reset_index(drop=True), notes
+    return pd.DataFrame(features), notes
 
 
 def is_labeled_output(names: Iterable[str]) -> bool:
@@ -158,7 +171,12 @@ def _features(
     texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
     kept = [find_column(column, names, "dataset.keep") for column in as_list(keep)]
     results = [name for name in RESULT_COLUMNS if name != target and is_labeled_output(names)]
-    judged = judge_columns(sheet.cells.drop(columns=[target, *dropped, *results]), texts, kept)
+    judged = judge_columns(
+        sheet.cells.drop(columns=[target, *dropped, *results]), sheet.numbers, texts, kept
+    )
+    for name in set(sheet.nominal).intersection(judged).difference(texts):
+        if judged[name]["kind"] == "number":
+            judged[name] = {"kind": "category"}
     kinds = {name: reading["kind"] for name, reading in judged.items()}
     left_out = [f"{name!r} ({kind})" for name, kind in kinds.items() if kind not in READERS]
     left_out += [f"{name!r} (dataset.drop)" for name in dropped]

@@ -3,6 +3,7 @@
 import functools
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
@@ -54,6 +55,9 @@ class Table:
         """A digest of the content, and of how it is to be encoded."""
         content = self.features
         if isinstance(content, pd.DataFrame):
+            content = content.copy(deep=False)
+            for at in np.flatnonzero(content.dtypes == "object"):
+                content.isetitem(at, content.iloc[:, at].map(_hashable))
             rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
             content = ([str(name) for name in content.columns], rows)
         encoding = (type(self.encoder).__name__, repr(self.encoder.get_params()))
@@ -61,6 +65,10 @@ class Table:
         # Left out where there are none, so that stored runs are still recognized.
         extra = [added] if any(added) else []
         return fingerprint(content, self.codes, self.classes, encoding, self.groups, *extra)
+
+
+def _hashable(cell: object) -> object:
+    return fingerprint(cell) if isinstance(cell, np.ndarray) else cell
 
 
 def load_table(dataset: Settings, frame: pd.DataFrame | None = None) -> Table:

@@ -11,8 +11,11 @@ from ssl_exp.cells.values import MISSING, class_key, to_numbers
 from ssl_exp.errors import InputError, did_you_mean
 
 MAX_CLASSES = 200
+#: Values that are unlikely to be a class, even beside just one other.
+NO_LABEL = {"?", "??", "???", "unlabeled", "unlabelled", "no label", "not labeled", "not labelled"}
 #: Values that some people use for a class, and others for "no label".
-MARKERS = (MISSING - {"", "nat"}) | {"-1", "-"}
+MARKERS = (MISSING - {"", "nat"}) | NO_LABEL | {"-1", "-", "--", "inf", "-inf", "tbd"}
+MARKERS |= {"unknown", "missing", "#value!", "#ref!", "#div/0!", "#name?"}
 
 
 def read_target(
@@ -33,7 +36,7 @@ def read_target(
     if classes_may_be_missing and len(counts) < 2:
         positive = None
     else:
-        _check_classes(name, counts, spelling)
+        _check_classes(name, counts, spelling, len(column))
     if unlabeled is None:
         _check_markers(name, spelling)
     keys = _in_order(list(counts))
@@ -97,7 +100,9 @@ def _check_same_class(name: str, first: str, second: str) -> None:
         )
 
 
-def _check_classes(name: str, counts: dict[str, int], spelling: dict[str, str]) -> None:
+def _check_classes(
+    name: str, counts: dict[str, int], spelling: dict[str, str], n_rows: int
+) -> None:
     if not counts:
         raise InputError(f"The target {name!r} has no labels. Label a few rows of each class.")
     if len(counts) == 1:
@@ -106,12 +111,13 @@ def _check_classes(name: str, counts: dict[str, int], spelling: dict[str, str]) 
             "Label a few rows of another class too: a blank means unlabeled, not 'no'."
         )
     n_values, mostly_distinct = len(counts), len(counts) > sum(counts.values()) / 2
-    too_many = n_values > MAX_CLASSES or (n_values > 30 and mostly_distinct)
+    too_many = n_values > MAX_CLASSES or n_values > max(30, n_rows / 2)
     numbers = _numbers([key for key in counts if key not in MARKERS])
     if n_values > 2 and numbers.notna().mean() > 0.9:
         # Classes that are numbered run 1, 2, 3, with few gaps.
         scattered = (numbers.dropna() % 1 != 0).any() or np.ptp(numbers.dropna()) > 2 * n_values
-        if too_many or n_values > 50 or (scattered and (mostly_distinct or n_values > 20)):
+        is_scale = n_values > 50 and numbers.min() > 1
+        if is_scale or (scattered and (mostly_distinct or n_values > 20)):
             raise InputError(
                 f"The target {name!r} is continuous: it has {n_values:,} different numbers "
                 f"({_listed(spelling)}). Group them into classes, or choose another column."
@@ -119,13 +125,14 @@ def _check_classes(name: str, counts: dict[str, int], spelling: dict[str, str]) 
     if too_many:
         raise InputError(
             f"The target {name!r} has {n_values:,} different values ({_listed(spelling)}), "
-            "too many to be classes. Choose another column."
+            f"too many to be classes: the limit is {MAX_CLASSES}, or half the rows of a small "
+            "table. Choose another column, or merge some of the classes."
         )
 
 
 def _check_markers(name: str, spelling: dict[str, str]) -> None:
     for key, typed in spelling.items():
-        if key in MARKERS and (len(spelling) > 2 or key == "?"):
+        if key in MARKERS and (len(spelling) > 2 or key in NO_LABEL):
             raise InputError(
                 f"{typed!r} in the target {name!r} is ambiguous beside its other values "
                 f"({_listed(spelling)}). Pass \"dataset.unlabeled='{typed}'\" if it marks "

@@ -2,15 +2,22 @@
 
 import csv
 import io
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from ssl_exp.cells.names import name_key
 from ssl_exp.errors import InputError
-from ssl_exp.io.grid import Grid, to_grid
+from ssl_exp.io.grid import Grid, split_lines, to_grid
 
 # Given more choice, detectors take a few Western accents for Mac Roman or Baltic letters.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+WESTERN = (*UNICODE, "cp1252")
+ALL_SCRIPTS = (*WESTERN, "cp1251", "gb18030", "cp932", "cp949")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+ONE_COLUMN = "\x1f"
 LONGEST_CELL = 2**24
 
 
@@ -19,7 +26,10 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     from chardet import detect
 
     if encoding is None:
-        found = detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+        # Signs that stand alone, such as those of currencies, show no other script.
+        has_words = not content.isascii() and re.search(rb"([\x80-\xff])(?!\1)[\x80-\xff]", content)
+        candidates = ALL_SCRIPTS if has_words else WESTERN
+        found = detect(content, max_bytes=len(content) + 1, include_encodings=candidates)
         encoding = found["encoding"] or "utf-8"
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
@@ -30,16 +40,52 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         ) from error
 
 
-def find_separator(text: str) -> str:
-    from clevercsv import Detector
+def check_guess(text: str, encoding: str) -> str:
+    """A note on a guessed code page. A few words of another script may pass for Western text."""
+    found = list(itertools.islice(re.finditer(r"[^\0-\x7f]+", text), 1000))
+    # Western accents stand beside plain letters, and signs stand alone.
+    words = [text[max(run.start() - 1, 0) : run.end() + 1] for run in found if len(set(run[0])) > 1]
+    foreign = [word for word in words if not re.search("[A-Za-z]", word)]
+    if encoding.lower() == "windows-1252" and len(foreign) > 0.4 * len(found):
+        raise InputError(
+            f"The file's encoding is not clear: read as Western text, it has {foreign[0]!r}. Save "
+            "it as UTF-8, or pass dataset.encoding, such as gbk, shift_jis, cp949 or cp1252."
+        )
+    start = max(found[0].start() - 5, 0) if found else 0
+    return f"If {text[start : start + 20]!r} looks wrong, pass dataset.encoding."
 
-    sample = "\n".join(text[:50_000].replace("\0", "").splitlines()[:60])
-    marks = [mark for mark in ",;\t|" if mark in sample] or [" "]
-    return getattr(sample and Detector().detect(sample, delimiters=marks), "delimiter", "") or ","
+
+def find_separator(text: str, names: Sequence[str]) -> str:
+    """ONE_COLUMN if the first line is the only one of `names`, and no other row holds that."""
+    lines = [line for line in text[:50_000].replace("\0", "").splitlines() if line.strip()][:60]
+    sample, separator = "\n".join(lines), ","
+    if (marks := _possible_separators(sample, bool(names))) not in ([], [","]):
+        from clevercsv import Detector
+
+        separator = getattr(Detector().detect(sample, delimiters=marks), "delimiter", "") or ","
+    if len(names) == 1 and lines and name_key(lines[0].strip('"')) == name_key(names[0]):
+        below = lines[1:2] if separator == " " else lines[1:]
+        cells = (cell.strip('"') for line in below for cell in line.split(separator))
+        if name_key(names[0]) not in map(name_key, cells):
+            return ONE_COLUMN
+    return separator
+
+
+def _possible_separators(sample: str, has_header: bool) -> list[str]:
+    """What may separate cells here, rather than the words of one column of free text."""
+    lines = re.sub(r'"[^"]*"', "_", sample).splitlines()
+    least = 1 if has_header else max(len(lines) / 3, 1)
+    marks = [mark for mark in ",;\t|" if sum(mark in line for line in lines) >= least]
+    # Sentences differ in length, and rows only by a blank label at their end.
+    words = np.array([len(line.split()) for line in lines])
+    is_spaced = any(np.isin(words, (most, most - 1)).mean() >= 0.8 for most in words)
+    return marks or [" "] * is_spaced
 
 
 def read_delimited(text: str, separator: str, quoted: bool | None) -> Grid:
     """Quotes enclose cells, unless they do not pair up and every line is a row without them."""
+    if separator != " " and separator.isascii() and (quoted is False or '"' not in text):
+        return split_lines(text, separator)
     lines = _lines(text) if quoted is None and '"' in text else ()
     counts = [line.count(separator) for line in lines if line.strip()]
     is_even = len(set(counts)) == 1

@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from ssl_exp.errors import InputError
 from ssl_exp.io.atomic import write_atomically
+from ssl_exp.io.output import writing_to
 
 TIMEOUT_SECONDS = 10
 
@@ -38,5 +39,6 @@ def cached_download(name: str, url: str, unpack: Callable[[bytes], bytes]) -> by
             f"Could not download {url}: {error}. Get that file some other way and save it as "
             f"{path}, or set SSL_EXP_DATA to a folder that holds {name}."
         ) from error
-    write_atomically(path, content)
+    with writing_to(path.parent):
+        write_atomically(path, content)
     return unpacked

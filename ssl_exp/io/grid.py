@@ -13,6 +13,7 @@ from ssl_exp.io.limits import check_shape
 
 #: A list of cells for each row. Rows may differ in length.
 Grid: TypeAlias = pa.LargeListArray
+_TEXT = pd.api.types.pandas_dtype("str")
 
 
 def to_grid(rows: Iterable[Sequence[str]]) -> Grid:
@@ -26,14 +27,28 @@ def to_grid(rows: Iterable[Sequence[str]]) -> Grid:
     return pa.concat_arrays(chunks)
 
 
+def split_lines(text: str, separator: str) -> Grid:
+    """The rows of text without quotes, at a one-byte separator. No cell becomes a Python string."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    content = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), np.uint8)
+    is_end = (content == ord(separator)) | (content == ord("\n"))
+    ends = np.flatnonzero(is_end)
+    rows = np.append(0, np.flatnonzero(content[ends] == ord("\n")) + 1)
+    check_shape(len(rows) - 1, np.diff(rows).max())
+    ends -= np.arange(len(ends))
+    offsets, letters = pa.py_buffer(np.append(0, ends)), pa.py_buffer(content[~is_end])
+    return Grid.from_arrays(rows, pa.LargeStringArray.from_buffers(len(ends), offsets, letters))
+
+
 def to_cells(grid: Grid, rows: Rows, columns: Iterable[int]) -> pd.DataFrame:
     """Those cells, under the row numbers that a spreadsheet shows. Short rows get blanks."""
     offsets = grid.offsets.to_numpy()
     starts, lengths = offsets[rows], np.diff(offsets)[rows]
-    cells = {
-        column: pd.array(
-            grid.values.take(pa.array(starts + column, mask=column >= lengths)).fill_null(""), "str"
+    values, cells = grid.values, {}
+    for column in columns:
+        text = values.take(pa.array(starts + column, mask=column >= lengths))
+        cells[column] = pd.arrays.ArrowStringArray(
+            text.fill_null("") if text.null_count else text, dtype=_TEXT
         )
-        for column in columns
-    }
     return pd.DataFrame(cells, index=rows + 1, copy=False)

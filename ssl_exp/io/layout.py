@@ -21,7 +21,7 @@ class NoRows(InputError):
 
 
 def cut_table(
-    grid: Grid, names: Sequence[str], position: int | None, header: bool | None
+    grid: Grid, names: Sequence[str], position: int | None, header: bool | None, expect_header: bool
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The rows of data under their column names, the header as typed, and notes.
 
@@ -30,13 +30,16 @@ def cut_table(
     """
     lengths = np.diff(grid.offsets)
     filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
-    filled[filled] = pc.binary_length(pc.utf8_ltrim_whitespace(grid.values)).to_numpy() > 0
+    filled[filled] = (pc.binary_length(grid.values).to_numpy() > 0) & ~np.asarray(
+        pc.utf8_is_space(grid.values)
+    )
     counts = filled.sum(axis=1)
     if not len(rows := np.flatnonzero(counts)):
         raise NoRows("The file is empty.")
     top = _row_with_names(grid, rows, counts, names) if header is not False else None
     if top is not None:
         header = True
+        top += _header_goes_on(grid, rows[top:])
     else:
         top = _first_full_row(counts[rows], lengths[rows])
         top += header is not False and _starts_with_group_names(grid, rows[top:], counts)
@@ -46,7 +49,7 @@ def cut_table(
         notes.append(f"Skipped {_rows(n_empty)} with no value.")
 
     if header is None:
-        header = _starts_with_header(grid, rows, position)
+        header = _starts_with_header(grid, rows, position, expect_header)
     width = lengths[rows[0]] if header else np.bincount(lengths[rows]).argmax()
     if len(too_long := rows[filled[rows, width:].any(axis=1)]):
         raise InputError(
@@ -86,9 +89,23 @@ def _rows(count: int) -> str:
 def _row_with_names(grid: Grid, rows: Rows, counts: Rows, names: Sequence[str]) -> int | None:
     """The first row that holds the most of `names` and is about as full as the rows of data."""
     keys, rows = set(map(name_key, names)), rows[:TITLE_ROWS]
-    found = np.array([len(keys.intersection(map(name_key, grid[row].as_py()))) for row in rows])
-    found[counts[rows] <= np.median(counts[rows]) / 2] = 0
-    return int(found.argmax()) if found.any() else None
+    best, most = None, 0
+    for at in np.flatnonzero(counts[rows] > np.median(counts[rows]) / 2):
+        if most == len(keys):
+            break
+        if (found := len(keys.intersection(map(name_key, grid[rows[at]].as_py())))) > most:
+            best, most = int(at), found
+    return best
+
+
+def _header_goes_on(grid: Grid, rows: Rows) -> bool:
+    """In a header of two rows, a name that was merged over both stands in each."""
+    if len(rows) < 3 or not set(grid[rows[0]].as_py()).intersection(
+        filter(None, grid[rows[1]].as_py())
+    ):
+        return False
+    like_names, like_data = _votes(grid, rows[1:])
+    return like_names > 0 and like_data == 0
 
 
 def _first_full_row(counts: Rows, lengths: Rows) -> int:
@@ -123,13 +140,13 @@ def _starts_with_group_names(grid: Grid, rows: Rows, counts: Rows) -> bool:
     return like_names > 0 and like_data == 0
 
 
-def _starts_with_header(grid: Grid, rows: Rows, position: int | None) -> bool:
+def _starts_with_header(grid: Grid, rows: Rows, position: int | None, expected: bool) -> bool:
     width = int(np.diff(grid.offsets)[rows].max())
     if width > 2 and grid[rows[0]].as_py() == list(map(str, range(width))):
         return True  # pandas writes positions as names
     like_names, like_data = _votes(grid, rows)
     if like_names > like_data or position is None or not -width <= position < width:
-        return like_names >= like_data
+        return like_names > like_data or (like_names == like_data and expected)
     target = to_cells(grid, rows, [position % width]).iloc[:, 0]
     counts = target.value_counts().groupby(class_key).sum()
     first = class_key(target.iloc[0])
@@ -153,8 +170,10 @@ def _repeats_of(header: list[str], cells: pd.DataFrame) -> pd.Index:
 
 
 def _starts_with_units(cells: pd.DataFrame) -> bool:
-    """All that the first row holds is short words above columns of numbers."""
+    """All that the first row holds is dashes, or short words above columns of numbers."""
     first = folded(cells.iloc[0])
+    if len(first) > 1 and first.str.fullmatch(":?-+:?").all():
+        return True
     words = first[~is_missing(first)]
     if len(cells) < 5 or words.empty or words.str.len().max() > 12:
         return False

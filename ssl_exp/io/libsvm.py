@@ -1,6 +1,7 @@
 """The LIBSVM format: a label, then `index:value` pairs."""
 
 import io
+import itertools
 import re
 
 import pandas as pd
@@ -15,7 +16,8 @@ _LINE = re.compile(r"\s*([^\s:,;]+(\s+|$))?(qid:\d+\s+)?(\d+:[-+.\deE]+(\s+|$))*
 
 
 def is_libsvm(text: str) -> bool:
-    lines = [line.partition("#")[0] for line in text[:1_000_000].splitlines()[:20]]
+    uncommented = (line.partition("#")[0] for line in text[:1_000_000].splitlines())
+    lines = list(itertools.islice(filter(str.strip, uncommented), 20))
     whole = lines[:-1] if len(text) > 1_000_000 and len(lines) > 1 else lines
     return any(":" in line for line in whole) and all(map(_LINE.fullmatch, whole))
 

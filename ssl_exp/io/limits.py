@@ -22,3 +22,11 @@ def check_shape(n_rows: int, n_columns: int) -> None:
     check_limit("rows", n_rows)
     check_limit("columns", n_columns)
     check_limit("cells", n_rows * n_columns)
+
+
+def check_text_size(content: bytes) -> None:
+    """Count lines and separators, to refuse a long file before it is decoded and split."""
+    if len(content) > min(LIMITS["rows"], LIMITS["cells"]):
+        check_limit("rows", (n_lines := content.count(b"\n")) - 1)
+    if len(content) > LIMITS["cells"]:
+        check_limit("cells", n_lines + max(map(content.count, b",;\t|")))

@@ -1,5 +1,6 @@
 """A task's output folder, in which nothing that a person made or edited is lost."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,11 @@ from ssl_exp.errors import InputError
 from ssl_exp.io.atomic import write_atomically
 
 EARLIER = "earlier"
+ADVICE = {
+    errno.ENOSPC: " The disk is full. Make room, and run the same command again.",
+    errno.EDQUOT: " Your disk quota is used up. Make room, and run the same command again.",
+    errno.EACCES: " If a spreadsheet has it open, close it there, and run the same command again.",
+}
 
 
 def as_path(setting: Any) -> Path | None:
@@ -39,10 +45,8 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"A file in {folder} cannot be written: {error}. If a spreadsheet has it open, close "
-            "it there, and run the same command again."
-        ) from error
+        advice = ADVICE.get(error.errno or 0, "")
+        raise InputError(f"A file in {folder} cannot be written: {error}.{advice}") from error
 
 
 @contextmanager

@@ -1,18 +1,31 @@
 """A user's file in any format, as rows of text under column names."""
 
+import functools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from ssl_exp.arrays import Scores
 from ssl_exp.cells.names import unique_names
+from ssl_exp.cells.values import plain_numbers
 from ssl_exp.errors import InputError
-from ssl_exp.io.delimited import SEPARATORS, decode, find_separator, read_delimited
+from ssl_exp.io.delimited import (
+    ONE_COLUMN,
+    SEPARATORS,
+    UNICODE,
+    check_guess,
+    decode,
+    find_separator,
+    read_delimited,
+)
 from ssl_exp.io.layout import NoRows, cut_table
 from ssl_exp.io.libsvm import is_libsvm, read_libsvm
+from ssl_exp.io.limits import check_text_size
 from ssl_exp.io.parquet import read_parquet
+from ssl_exp.io.records import is_arff, is_json, read_arff, read_json
 from ssl_exp.io.typed import frame_cells
 from ssl_exp.io.unpack import is_workbook, unpack
 from ssl_exp.io.workbook import read_workbook
@@ -56,6 +69,8 @@ class Sheet:
         The names as typed; empty if the file has none.
     separator : str
         Empty unless the file is delimited text.
+    nominal : tuple of str
+        The columns that the file declares to be categories.
     """
 
     cells: pd.DataFrame
@@ -63,6 +78,13 @@ class Sheet:
     header: tuple[str, ...] = ()
     separator: str = ""
     is_sparse: bool = False
+    nominal: tuple[str, ...] = ()
+
+    @functools.cached_property
+    def numbers(self) -> dict[str, Scores]:
+        """The columns of nothing but plain numbers and blanks, which are parsed only once."""
+        parsed = {name: plain_numbers(column) for name, column in self.cells.items()}
+        return {name: numbers for name, numbers in parsed.items() if numbers is not None}
 
 
 def read_sheet(
@@ -70,48 +92,51 @@ def read_sheet(
     form: Form,
     names: Sequence[str] = (),
     position: int | None = None,
+    expect_header: bool = True,
 ) -> Sheet:
-    """Read a file. Expected column `names`, or the target's `position`, help find its header."""
+    """Read a file. Expected column `names`, or the target's `position`, help find its header.
+
+    `expect_header` decides where the rows themselves do not show whether there is one.
+    """
     if isinstance(path, pd.DataFrame):
-        if path.empty:
-            raise NoRows("The DataFrame is empty.")
-        cells, note = frame_cells(path), f"Read {len(path):,} rows from a DataFrame."
-        return Sheet(
-            cells.set_axis(unique_names(cells.columns), axis=1), (note,), tuple(cells.columns)
-        )
+        return named_sheet(frame_cells(path), "a DataFrame")
     path = Path(str(path)).expanduser()
     table = None if form.table is None else str(form.table)
     content, notes = unpack(path, table)
-
-    def described(cells: pd.DataFrame, how: str) -> tuple[str, ...]:
-        if cells.empty:
-            raise NoRows(f"{path} has no rows.")
-        return (f"Read {len(cells):,} rows from {path.name} ({how}).", *notes)
-
     if content.startswith(b"PAR1") and b"\0" in content:
-        cells = read_parquet(content)
-        stored = tuple(cells.columns)
-        cells.columns = unique_names(stored)
-        return Sheet(cells, described(cells, "Parquet"), stored)
+        return named_sheet(read_parquet(content), f"{path.name} (Parquet)", notes)
     if is_workbook(content):
         grid, how = read_workbook(content, None if path.suffix == ".zip" else table, names)
         separator = ""
     else:
-        text, encoding = decode(content, form.encoding)
+        check_text_size(content)
+        text, how = decode(content, form.encoding)
         del content
-        is_guess = not form.encoding and not encoding.lower().startswith(("ascii", "utf"))
-        if is_guess and (sample := re.search(r"[^\0-\x7f].{0,20}", text)):
-            notes.append(f"If {sample[0]!r} looks wrong, pass dataset.encoding.")
-        if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
-            raise InputError(f"{path} is JSON, which is not read. Save it as CSV or Parquet.")
+        if not form.encoding and how.lower() not in UNICODE:
+            notes.append(check_guess(text, how))
+        if is_json(text):
+            return named_sheet(read_json(text), f"{path.name} (JSON)", notes)
+        if is_arff(text):
+            cells, nominal = read_arff(text)
+            return replace(named_sheet(cells, f"{path.name} ({how}, ARFF)", notes), nominal=nominal)
         if is_libsvm(text):
-            cells = read_libsvm(text)
-            return Sheet(cells, described(cells, "LIBSVM"), is_sparse=True)
-        separator = MARKS.get(form.separator or "", form.separator) or find_separator(text)
+            sheet = named_sheet(read_libsvm(text), f"{path.name} (LIBSVM)", notes)
+            return replace(sheet, header=(), is_sparse=True)
+        separator = MARKS.get(form.separator or "", form.separator) or find_separator(text, names)
         grid = read_delimited(text, separator, form.quoted)
-        how = f"{encoding}, {SEPARATORS.get(separator, repr(separator))}-separated"
-    cells, header, skipped = cut_table(grid, names, position, form.header)
-    notes += skipped
-    return Sheet(
-        cells, described(cells, how + ", no header" * (not header)), tuple(header), separator
-    )
+        del text
+        if separator == ONE_COLUMN:
+            separator, how = ",", f"{how}, one column"
+        else:
+            how += f", {SEPARATORS.get(separator, repr(separator))}-separated"
+    cells, header, skipped = cut_table(grid, names, position, form.header, expect_header)
+    read = f"Read {len(cells):,} rows from {path.name} ({how}{', no header' * (not header)})."
+    return Sheet(cells, (read, *notes, *skipped), tuple(header), separator)
+
+
+def named_sheet(cells: pd.DataFrame, source: str, notes: Sequence[str] = ()) -> Sheet:
+    """A table whose format says which rows are data."""
+    if cells.empty:
+        raise NoRows(f"There are no rows in {source}.")
+    header, cells.columns = tuple(cells.columns), unique_names(cells.columns)
+    return Sheet(cells, (f"Read {len(cells):,} rows from {source}.", *notes), header)

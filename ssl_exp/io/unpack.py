@@ -11,6 +11,10 @@ from ssl_exp.io.limits import LIMITS, check_limit
 
 BYTES = "bytes, unpacked"
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".libsvm", ".svm"}
+TABLE_SUFFIXES |= {".xls", ".arff", ".dat", ".jsonl"}
+XLS = b"\xd0\xcf\x11\xe0"
+#: RuntimeError is how zipfile reports a password, or a method of compression that it lacks.
+DAMAGED_ZIP = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
@@ -28,19 +32,16 @@ def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
             check_limit(BYTES, len(content))
         elif content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
             return _unzip(zipfile.ZipFile(io.BytesIO(content)), table)
-    # RuntimeError is how zipfile reports a password.
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except DAMAGED_ZIP as error:
         raise InputError(f"{path} cannot be read: {error}") from error
     return content, []
 
 
 def is_workbook(content: bytes) -> bool:
     file = io.BytesIO(content)
-    return (
-        content.startswith(b"PK")
-        and zipfile.is_zipfile(file)
-        and "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
-    )
+    if content.startswith(b"PK") and zipfile.is_zipfile(file):
+        return "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
+    return content.startswith(XLS)
 
 
 def _unzip(archive: zipfile.ZipFile, table: str | None) -> tuple[bytes, list[str]]:

@@ -90,3 +90,14 @@ def test_the_real_table_has_the_published_shape(data_file):
     expected = MinMaxScaler().fit_transform(pd.get_dummies(table.features, drop_first=True))
     np.testing.assert_allclose(X, expected, atol=1e-12)
     assert "duration" not in load_bank(drop=["duration"]).features
+
+
+def test_an_archive_that_is_damaged_inside_is_named(cache):
+    cache.mkdir()
+    with zipfile.ZipFile(cache / ARCHIVE, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(TABLE, CSV * 50)
+    content = bytearray((cache / ARCHIVE).read_bytes())
+    content[30 + len(TABLE)] = 0xFF
+    (cache / ARCHIVE).write_bytes(content)
+    with pytest.raises(InputError, match=r"is damaged.*Delete it"):
+        load_bank(url="file:///absent", sha256=SHA256)

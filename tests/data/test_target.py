@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from ssl_exp.data.target import read_target
+from ssl_exp.data.target import describe_target, read_target
 from ssl_exp.errors import InputError
 
 
@@ -33,6 +33,11 @@ def test_classes(typed, settings, classes, codes):
     [
         ("0|1|-1", {}, "ambiguous.*dataset.unlabeled"),
         ("a|b|?", {}, "ambiguous.*dataset.unlabeled"),
+        ("a|unlabeled", {}, "ambiguous.*dataset.unlabeled"),
+        ("a|b|Unknown", {}, "ambiguous.*dataset.unlabeled"),
+        ("0|1|inf", {}, "ambiguous.*dataset.unlabeled"),
+        ("|".join(f"k{n // 3}" for n in range(603)), {}, "the limit is 200"),
+        ("|".join(str(18 + n % 60) for n in range(600)), {}, "continuous"),
         ("a|b|NA", {}, "ambiguous.*dataset.unlabeled"),
         ("1.1|1.2|1.10|1.1", {}, "'1.1' and '1.10'.*ambiguous"),
         ("| |", {}, "no labels"),
@@ -47,3 +52,11 @@ def test_classes(typed, settings, classes, codes):
 def test_refusals(typed, settings, message):
     with pytest.raises(InputError, match=message):
         read(typed, **settings)
+
+
+@pytest.mark.parametrize("prefix", ["k", ""])
+def test_many_classes_of_one_label_each_are_read_and_counted(prefix):
+    classes, codes = read("|".join(f"{prefix}{n}" for n in range(150)) + "|" * 400)
+    note = describe_target("y", pd.Series(codes).to_numpy(), classes)
+    assert "150 labels of 150 classes" in note
+    assert len(note) < 120

@@ -25,15 +25,6 @@ SEMICOLONS = CLEAN.replace(",", ";")
 BODY = CLEAN.partition("\n")[2]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 def zipped(**members):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -81,6 +72,8 @@ FORMS = {
     "footer": CLEAN + "Source: the ledger\n",
     "totals": CLEAN + "257,16431.5,Total,,\n",
     "units": CLEAN.replace("y\n", "y\nyears,EUR,,,\n", 1),
+    "dashes for units": CLEAN.replace("y\n", "y\n-,-,-,-,-\n", 1),
+    "title that is the target's name": "y\n" + SEMICOLONS,
     "short row": CLEAN.replace("2023-12-05,", "2023-12-05"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "quotes with spaces around": CLEAN.replace(",Oslo,", ', "Oslo" ,'),
@@ -259,10 +252,3 @@ def test_the_header_of_a_joined_file_is_no_row(tmp_path, mark):
     assert table.classes == ("a", "b")
     assert table.features.to_dict("list") == {"size": [1, 2, 4, 4] * 2, "Unnamed: 1": [10, 20] * 4}
     assert "Skipped 1 row repeating the header." in table.notes
-
-
-@pytest.mark.parametrize("text", ['[\n {"x": 1, "y": "a"}]', '{"x": 1, "y": "a"}\n{"x": 2}'])
-def test_json_is_named_as_such(tmp_path, text):
-    (tmp_path / "t.json").write_text(text)
-    with pytest.raises(InputError, match="is JSON"):
-        load_file(tmp_path / "t.json", "y")

@@ -1,0 +1,16 @@
+# A data set of openml.org, by its number; docs/files.md explains the settings.
+_target_: ssl_exp.data.openml.load_openml
+id: null
+target: null
+positive: null
+drop: null
+text: null
+unlabeled: null
+keep: null
+group: null
+split: random
+test_share: 0.3
+splits: null
+grouped: true
+hide: stratified
+hide_along: null
