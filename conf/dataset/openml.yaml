@@ -10,6 +10,8 @@ keep: null
 group: null
 split: random
 test_share: 0.3
+test_path: null
+unlabeled_path: null
 splits: null
 grouped: true
 hide: stratified

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 
+from ssl_exp.data.groups import copy_groups
 from ssl_exp.data.table import Table
 from ssl_exp.encoding.unit_range import UnitRangeEncoder
 from ssl_exp.io.downloads import cached_download
@@ -25,7 +26,7 @@ def load_bank(drop: list[str] | None = None, url: str = URL, sha256: str = SHA25
     frame = pd.read_csv(io.BytesIO(text), sep=";", na_values="unknown").dropna(ignore_index=True)
     codes = (frame.pop("y") == "yes").to_numpy(np.intp)
     features = frame.drop(columns=[*THESIS_LEAVES_OUT, *(drop or [])])
-    return Table(features, codes, ("no", "yes"), UnitRangeEncoder())
+    return Table(features, codes, ("no", "yes"), UnitRangeEncoder(), groups=copy_groups(features))
 
 
 def _checked_table(content: bytes, sha256: str) -> bytes:

@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn import datasets
 
+from ssl_exp.data.groups import copy_groups
 from ssl_exp.data.table import Table
 from ssl_exp.encoding.unit_range import UnitRangeEncoder
 from ssl_exp.errors import InputError
@@ -12,8 +13,16 @@ def load_digits(positive: int | None = None) -> Table:
     """All ten classes, or the digit `positive` against the rest."""
     features, digits = datasets.load_digits(return_X_y=True, as_frame=True)
     if positive is None:
-        return Table(features, digits.to_numpy(np.intp), tuple("0123456789"), UnitRangeEncoder())
+        return Table(
+            features,
+            digits.to_numpy(np.intp),
+            tuple("0123456789"),
+            UnitRangeEncoder(),
+            groups=copy_groups(features),
+        )
     if positive not in range(10):
         raise InputError(f"dataset.positive must be a digit from 0 to 9, not {positive!r}.")
     codes = (digits == positive).to_numpy(np.intp)
-    return Table(features, codes, ("other", str(positive)), UnitRangeEncoder())
+    return Table(
+        features, codes, ("other", str(positive)), UnitRangeEncoder(), groups=copy_groups(features)
+    )

@@ -12,6 +12,7 @@ from ssl_exp.cells.kinds import READERS, Reading, judge_columns, read_column
 from ssl_exp.cells.names import find_column
 from ssl_exp.data.added_rows import append_rows
 from ssl_exp.data.conventions import settle
+from ssl_exp.data.results import result_columns
 from ssl_exp.data.screening import screen
 from ssl_exp.data.table import Table
 from ssl_exp.data.target import describe_target, read_target
@@ -29,9 +30,6 @@ TITLES = {
     "text": "Free text",
     "vector": "Vectors",
 }
-
-#: What labeling adds to a table. Read back as features, they would give the labels away.
-RESULT_COLUMNS = ("predicted_label", "confidence", "label_source")
 
 
 class UserFile(NamedTuple):
@@ -153,10 +151,6 @@ def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFr
     return pd.DataFrame(features), notes
 
 
-def is_labeled_output(names: Iterable[str]) -> bool:
-    return set(RESULT_COLUMNS).issubset(names)
-
-
 def _features(
     sheet: Sheet,
     target: str,
@@ -170,7 +164,7 @@ def _features(
     names = list(sheet.cells)
     texts = [find_column(column, names, "dataset.text") for column in as_list(text)]
     kept = [find_column(column, names, "dataset.keep") for column in as_list(keep)]
-    results = [name for name in RESULT_COLUMNS if name != target and is_labeled_output(names)]
+    results = [name for name in result_columns(names) if name != target]
     judged = judge_columns(
         sheet.cells.drop(columns=[target, *dropped, *results]), sheet.numbers, texts, kept
     )

@@ -56,8 +56,8 @@ def load_openml(
         return load_file(
             replace(sheet, nominal=nominal), name, positive, unlabeled=unlabeled, **settings
         )
-    if any(settings.get(key) is not None for key in ("drop", "text", "group")):
-        raise InputError(f"dataset.drop, text and group do not apply to {source}: it is sparse.")
+    if given := [key for key, value in settings.items() if value is not None]:
+        raise InputError(f"dataset.{given[0]} does not apply to {source}, which is sparse.")
     if np.isnan(found.data.data).any():
         raise InputError(f"{source} is sparse and has missing values, which cannot be filled in.")
     labels = frame_cells(pd.DataFrame({name: found.target}))[name]
