@@ -158,7 +158,7 @@ class Posterior:
         design = self._design_with_rates
         starts = np.arange(0, n_rows * n_classes + 1, n_classes)
 
-        def by_row(weights: Distributions) -> NDArray[np.float64]:
+        def by_row(weights: np.ndarray) -> NDArray[np.float64]:
             summing = sparse.csr_matrix((weights.ravel(), np.arange(starts[-1]), starts))
             return (summing @ design).toarray()
 
