@@ -130,7 +130,9 @@ def _setting(override: Override, value: Any, text: str) -> Setting:
 
 def _parse(text: str) -> Override:
     """What Hydra's grammar would change or has no place for, such as accents, is read as quoted."""
-    key, _, value = text.partition("=")
+    key, equals, value = text.partition("=")
+    if not equals and not key.startswith("~"):
+        raise InputError(f"{text!r} is not key=value. Put quotes around a value with spaces.")
     readings = [text]
     if value and not re.search(r"(?<!\$)\{", value):
         quote = functools.partial(_protected, key.lstrip("+~"))

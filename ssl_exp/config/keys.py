@@ -1,4 +1,4 @@
-"""Keys that do not exist, or that nothing would read."""
+"""Keys that do not exist, that nothing would read, or whose value has the wrong shape."""
 
 import functools
 import re
@@ -53,6 +53,26 @@ def check_all_are_read(trees: Sequence[Tree], added: Sequence[str]) -> None:
             elif key.startswith("experiment."):
                 hint = " An overlay's first line must be `# @package _global_`."
             raise InputError(f"Nothing reads the setting {key!r}.{hint}")
+
+
+def check_ranges(config: Tree) -> None:
+    """That what `tune=` will search has the shape of ranges. Their values are checked later."""
+    if not isinstance(tune := config.get("tune") or {}, dict):
+        raise InputError(f"tune is a group: choose one of its options, not {tune!r}.")
+    if not tune.get("searches"):
+        return
+    if not isinstance(tune["searches"], list):
+        raise InputError(f"tune.searches is a list: write tune.searches=[{tune['searches']}].")
+    ranges = {"tune.n_clusters": tune.get("n_clusters")} if "birch" in tune["searches"] else {}
+    for group in (name for name in SEARCHED_GROUPS if _has_target(config.get(name))):
+        search = config[group].get("search") or {}
+        named = search.items() if isinstance(search, dict) else [("<setting>", search)]
+        ranges |= {f"{group}.search.{name}": bounds for name, bounds in named}
+    for key, bounds in ranges.items():
+        if not isinstance(bounds, dict):
+            raise InputError(
+                f"{key} must be {{low, high, log}} or {{choices: [...]}}, not {bounds!r}."
+            )
 
 
 def _is_used(key: str, section: object, was_typed: bool) -> bool:

@@ -105,7 +105,8 @@ class SearchSpace:
         return self._grid.job(settings)
 
     def _sampled(self, axis: Axis) -> Axis:
-        if self._grid.chooses_options(axis) or axis.key.endswith("_target_"):
+        """Values that bring their own code or columns are all kept."""
+        if self._grid.chooses_options(axis) or axis.key.endswith(("_target_", *COLUMN_KEYS)):
             return axis
         return Axis(axis.text, [axis.settings[len(axis.settings) // 2]])
 

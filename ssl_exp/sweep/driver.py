@@ -93,7 +93,7 @@ def _reported(run: Run, outcome: Outcome, single: bool, console: Console) -> dic
         console.failure(f"{run_name(run.params)}: {outcome.error}")
         return {"status": "FAILED", "error": outcome.error}
     if single:
-        for search in outcome.searches:
+        for search in (search for search in outcome.searches if search.best):
             console.notice(search.summary())
         console.notice(outcome.explanation)
     return {"status": "FINISHED", **outcome.metrics}

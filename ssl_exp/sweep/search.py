@@ -76,13 +76,7 @@ class Searches:
                     )
                     found.append((space, search, self._keep(space, search, store, how.rerun)))
         for space, search, run in found:
-            failed = sum(trial.value is None for trial in search.trials)
-            self._console.say(
-                f"{' '.join(space.held)}: " * bool(space.held)
-                + search.summary()
-                + f" {failed} of its {len(search.trials)} trials failed." * bool(failed)
-                + f"\n  {self._command(run.job)}"
-            )
+            self._console.say(f"{_summary(space, search)}\n  {self._command(run.job)}")
         folder = studies_in(store).folder
         self._console.say(f"To see the trials: optuna-dashboard {folder}/{found[-1][1].name}.log")
         return list({run.identity: run for *_, run in found}.values())
@@ -125,7 +119,7 @@ class Searches:
         record = new_record("search", " | ".join(parts), best.job, best.table, params)
         record.metrics = {search.objective: search.best.value}
         record.tags[tags.IDENTITY] = fingerprint(search.name, [t.value for t in search.trials])
-        record.tags[tags.NOTE] = f"{search.summary()}\n\n    {self._command(best.job)}"
+        record.tags[tags.NOTE] = f"{_summary(space, search)}\n\n    {self._command(best.job)}"
         # The contour plot needs a value from every trial.
         shared = {
             k: v for k, v in space.ranges.items() if all(k in t.params for t in search.trials)
@@ -185,6 +179,17 @@ class _Trials:
         self._scored[key] = trial
         if trial.error:
             self._console.notice(f"A trial failed: {trial.error}")
+
+
+def _summary(space: SearchSpace, search: Search) -> str:
+    labels = max(trial.figures.get("n_labeled", 0) for trial in search.trials)
+    failed = sum(trial.value is None for trial in search.trials)
+    return (
+        f"{' '.join(space.held)}: " * bool(space.held)
+        + f"{search.summary()} That is the best of {len(search.trials)} trials on "
+        + f"{labels:,.0f} labels; the score to quote is the test score."
+        + f" {failed} failed." * bool(failed)
+    )
 
 
 def _check_comparable(run: Run, first: Run) -> None:

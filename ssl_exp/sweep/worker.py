@@ -112,7 +112,8 @@ class Worker:
             score = validation_score(loop.fit().learner, loop.labels, folds)
         if score is None:
             return Outcome(error="The metric is not defined on the held-out labels.")
-        return Outcome(metrics={VALIDATION: score, "seconds": meter.seconds})
+        n_labeled = float(loop.labels.labeled.sum())
+        return Outcome({VALIDATION: score, "n_labeled": n_labeled, "seconds": meter.seconds})
 
 
 @functools.lru_cache(maxsize=1)

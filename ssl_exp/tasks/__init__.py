@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from ssl_exp.config.composer import CONFIG_DIR
+from ssl_exp.config.keys import check_ranges
 from ssl_exp.config.recipe import Recipe, read_recipe
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
@@ -24,6 +25,8 @@ def perform(request: Request) -> Any:
     task = request.common("task")
     check_choice("task", task, [path.stem for path in (CONFIG_DIR / "task").glob("*.yaml")])
     _check_how_it_runs(request, task)
+    for job in request.jobs:
+        check_ranges(job.config)
     if task != "run":
         recipe = read_recipe(request.single())
         if task in LABELING:
