@@ -30,7 +30,7 @@ def new_record(kind: str, name: str, job: Job, table: Table, params: Settings) -
     return Record(
         name,
         params=dict(params),
-        files={"config.yaml": config_yaml(job.config)},
+        files={tags.CONFIG_FILE: config_yaml(job.config)},
         dataset=Dataset(data_name, table.key, path),
         tags={
             tags.KIND: kind,

@@ -1,4 +1,4 @@
-"""task=predict: a saved model's labels for the rows of a file."""
+"""task=predict: a saved model's labels for the rows of a file or a DataFrame."""
 
 import dataclasses
 
@@ -18,34 +18,35 @@ PREDICTIONS = "predictions.csv"
 
 
 def main(request: Request) -> pd.DataFrame:
-    """The rows as typed, with `predicted_label` and `confidence`."""
+    """The rows, with `predicted_label` and `confidence`. A DataFrame needs no `output`."""
     config, console = request.single(), Console()
     dataset = config["dataset"]
     if config["model"] is None:
         raise InputError("Name the model: model=<run id or URI>, as task=label prints it.")
-    if (path := as_path(dataset.get("path"))) is None:
+    path, table = as_path(dataset.get("path")), request.table
+    if path is None and table is None:
         raise InputError("Name the file of new rows: dataset=file dataset.path=FILE.")
     form = Form(**{field.name: dataset.get(field.name) for field in dataclasses.fields(Form)})
-    folder = output_folder(config["output"], [PREDICTIONS], path)
+    is_written = table is None or config["output"] is not None
+    folder = output_folder(config["output"], [PREDICTIONS], path) if is_written else None
 
-    predictor = fetch_predictor(_as_typed(request, config["model"]), config["tracking"])
-    sheet, features, notes = predictor.read(path, form)
+    predictor = fetch_predictor(str(config["model"]), config["tracking"])
+    sheet, features, notes = predictor.read(path or table, form)
     console.say("\n".join(notes))
     with threadpool_limits(1):
         results = predictor.predict(features)
-    predictions = with_results(sheet.cells, results)
+    as_typed = with_results(sheet.cells, results)
     counts = results["predicted_label"].value_counts()
     listed = ", ".join(f"{count:,} {name!r}" for name, count in counts.items())
-    if config["dry_run"]:
+    if folder is None:
+        console.say(f"Predicted: {listed}.")
+    elif config["dry_run"]:
         console.say(f"dry_run: {listed}; nothing was written.")
-        return predictions
-    with replacing(folder, [PREDICTIONS], "predict", console.say):
-        write_csv(predictions, folder / PREDICTIONS)
-    console.say(f"{folder / PREDICTIONS}: {listed}.")
-    return predictions
-
-
-def _as_typed(request: Request, model: object) -> str:
-    """Hydra reads a run id of digits, or of digits around one e, as a number."""
-    typed = [text.partition("=")[2] for text in request.overrides if text.startswith("model=")]
-    return str(model) if isinstance(model, str) or not typed else typed[-1]
+    else:
+        with replacing(folder, [PREDICTIONS], "predict", console.say):
+            write_csv(as_typed, folder / PREDICTIONS)
+        console.say(f"{folder / PREDICTIONS}: {listed}.")
+    if table is None:
+        return as_typed
+    own = table.rename(columns={name: f"{name} (input)" for name in results})
+    return own.assign(**results.set_axis(table.index))

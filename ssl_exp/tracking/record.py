@@ -27,6 +27,7 @@ LONGEST_VALUE = 6000
 LONGEST_NAME = 250
 
 MODEL_FOLDER = "model"
+CONFIG_FILE = "config.yaml"
 
 
 def model_uri(run_id: str) -> str:

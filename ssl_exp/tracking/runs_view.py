@@ -30,14 +30,13 @@ def latest_experiment(location: Location) -> str | None:
 def columns_for(runs: "pd.DataFrame") -> list[str]:
     """Method, labels and scores, as far as these runs have them, in the UI's notation."""
     filled = runs.notna()
-    wanted = ["params.ssl_method", "params.classifier", "metrics.n_labeled"]
+    wanted = ["params.ssl_method", "metrics.n_labeled"]
     wanted += [f"metrics.{prefix}_score" for prefix in SCORES]
     for prefix in SCORES:  # runs of release 0.1.0 have no score but F1
         f1, score = (filled.get(f"metrics.{prefix}_{name}") for name in ("f1", "score"))
         if f1 is not None and (score is None or (f1 & ~score).any()):
             wanted.append(f"metrics.{prefix}_f1")
-    if "params.metric" in runs and runs["params.metric"].nunique() > 1:
-        wanted.insert(3, "params.metric")
+    wanted += ["params.metric", "params.classifier"]
     shown = [name for name in wanted if name in runs]
     shown += ["attributes.Dataset", "attributes.Models", "attributes.Source"]
     return ["{}.`{}`".format(*name.split(".")) for name in shown]

@@ -60,9 +60,8 @@ def name_of(named: Any) -> str:
 
 def trusted(names: Iterable[str]) -> dict[str, Any]:
     """What each name stands for. Nothing foreign is imported unless the user has listed it."""
-    allowed = {*PLAIN_DATA, *os.environ.get(TRUST_VARIABLE, "").split(",")}
     names = list(names)
-    if foreign := [name for name in names if name not in allowed and not _is_trusted(name)]:
+    if foreign := [name for name in names if "." in name and not is_trusted(name)]:
         raise InputError(
             "The model holds code that is not part of ssl_exp or scikit-learn. If you trust it, "
             f"set {TRUST_VARIABLE}={','.join(foreign)}"
@@ -80,9 +79,9 @@ def declared_as(name: str) -> Callable[..., Any] | None:
     return next((kind for key, kind in declared() if key == name), None)
 
 
-def _is_trusted(name: str) -> bool:
+def is_trusted(name: str) -> bool:
     """By the true module: what a trusted module merely imports is not trusted."""
-    if "." not in name:
+    if name in PLAIN_DATA or name in os.environ.get(TRUST_VARIABLE, "").split(","):
         return True
     if name.rpartition(".")[0] in ("numpy", "scipy.special"):
         return isinstance(_imported(name), np.ufunc)

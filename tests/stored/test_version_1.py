@@ -79,6 +79,17 @@ def test_the_store_has_its_runs_and_trials_and_gives_a_report(project):
     assert "labelprop" in (project / "report" / "report.html").read_text()
 
 
+@pytest.mark.parametrize("method", ["l2tsvm", "labelprop"])
+def test_a_run_is_repeated_with_its_settings_and_its_rows(project, method):
+    runs = open_store({"uri": None, "experiment": "ssl_exp"}, create=False).results()
+    first = runs[(runs["params.ssl_method"] == method) & (runs["params.seed"] == "1")].iloc[0]
+    again = ssl_exp.run("task=repeat", f"run={first['run_id']}").iloc[0]
+    for name in ("ssl_method", "classifier", "fraction", "seed", "dataset.path", "classifier.C"):
+        assert str(again[name]) == first[f"params.{name}"]
+    for name in ("n_labeled", "n_train", "n_test"):
+        assert again[name] == first[f"metrics.{name}"]
+
+
 def test_the_studies_have_their_trials(project):
     journals = sorted(Path("mlruns/studies").glob("*.log"))
     assert len(journals) == 2
