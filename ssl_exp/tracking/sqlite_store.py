@@ -7,7 +7,6 @@ holds the rows equal to those that the client writes.
 
 import json
 import time
-import uuid
 import weakref
 from collections.abc import Collection
 from pathlib import Path
@@ -17,7 +16,7 @@ from ssl_exp.tracking import sqlite_file
 from ssl_exp.tracking.location import ARTIFACTS, Location, local_path
 from ssl_exp.tracking.record import IDENTITY, MODEL, MODEL_FOLDER, Record, Stored
 from ssl_exp.tracking.relocation import follow_move
-from ssl_exp.tracking.sqlite_rows import Rows
+from ssl_exp.tracking.sqlite_rows import Rows, new_id
 from ssl_exp.tracking.store import DeletedExperiment, NoSuchExperiment, Store, write_files
 
 if TYPE_CHECKING:
@@ -161,7 +160,7 @@ class SqliteStore(Store):
         return finished
 
     def _insert(self, record: Record, parent: str | None = None) -> str:
-        run_id = uuid.uuid4().hex
+        run_id = new_id()
         self._rows.run(run_id, record, self._artifact_uri(run_id), parent)
         self._add_files(run_id, record)
         for child in record.children:
