@@ -6,8 +6,7 @@ from ssl_exp.learning.predictor import Predictor
 from ssl_exp.report.run_plots import precision_recall_png
 from ssl_exp.sweep.plan import Run
 from ssl_exp.tracking.model import model_files
-from ssl_exp.tracking.record import Record, model_uri
-from ssl_exp.tracking.store import Store
+from ssl_exp.tracking.record import Record
 
 
 def add_model_and_plot(record: Record, run: Run, result: Result) -> None:
@@ -23,16 +22,3 @@ def add_model_and_plot(record: Record, run: Run, result: Result) -> None:
         record.files["precision_recall.png"] = precision_recall_png(curves, record.name)
     predictor = Predictor(result.encoder, result.fitted.estimator, run.table.classes)
     record.model = model_files(predictor)
-
-
-def add_details(store: Store, run_id: str, run: Run, result: Result) -> str | None:
-    return store.finished([run.identity])[run.identity].model
-
-
-def add_model(
-    store: Store, run_id: str, predictor: Predictor, files: dict[str, bytes]
-) -> str | None:
-    record = Record("", files=files, model=model_files(predictor))
-    with store.guarded():
-        store._add_files(run_id, record)  # type: ignore[attr-defined]
-    return model_uri(run_id) if record.model else None

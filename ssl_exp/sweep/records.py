@@ -46,8 +46,7 @@ def new_record(kind: str, name: str, job: Job, table: Table, params: Settings) -
 def record_of(run: Run, outcome: Outcome) -> Record:
     record = new_record("run", run_name(run.params), run.job, run.table, run.params)
     record.metrics, record.series = outcome.metrics, outcome.series
-    record.tags |= {tags.IDENTITY: run.identity, tags.CODE_HASH: run.code}
-    record.tags |= getattr(outcome, "tags", {})
+    record.tags |= {tags.IDENTITY: run.identity, tags.CODE_HASH: run.code} | outcome.tags
     if outcome.error is not None:
         record.status, record.tags[tags.ERROR] = "FAILED", outcome.error
     if outcome.traceback:
