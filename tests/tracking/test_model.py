@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,6 +40,17 @@ class Homemade(LogisticRegression):
 class Unsavable:
     def __getstate__(self):
         raise TypeError("it holds a connection")
+
+
+def options(group):
+    return [path.stem for path in sorted(ROOT.glob(f"conf/{group}/*.yaml")) if path.stem != "none"]
+
+
+def names_by_path(folder):
+    """Our classes that no `saved.py` declares. A model that names one breaks when it moves."""
+    with zipfile.ZipFile(folder / "data" / "predictor.zip") as archive:
+        names = json.loads(archive.read("objects.json"))["names"]
+    return [name for name in names if name.startswith("ssl_exp.")]
 
 
 def trained(path=CLIENTS, target="subscribed", option="logreg"):
@@ -124,13 +136,33 @@ print(model.predict(pandas.read_csv({str(NEW)!r})).to_csv())
     assert f"pandas=={pd.__version__}" in (folder / "requirements.txt").read_text().split()
 
 
-@pytest.mark.parametrize("option", [p.stem for p in sorted(ROOT.glob("conf/classifier/*.yaml"))])
+@pytest.mark.parametrize("option", options("classifier"))
 def test_every_classifier_is_opened_without_pickle(tmp_path, monkeypatch, option):
     predictor, raw = trained(option=option), pd.read_csv(NEW)
     assert save_predictor(tmp_path / "model", predictor)
     for name in ("load", "loads"):
         monkeypatch.delattr(f"pickle.{name}")
     assert_same(fetch_predictor(str(tmp_path / "model"), {}).predict(raw), predictor.predict(raw))
+    assert not names_by_path(tmp_path / "model")
+
+
+@pytest.mark.parametrize("option", options("ssl_method"))
+def test_every_method_is_saved_as_its_own_classifier(tmp_path, result_of, table, option):
+    result = result_of(f"ssl_method={option} classifier=none")
+    predictor = Predictor(result.encoder, result.fitted.estimator, table.classes)
+    assert save_predictor(tmp_path, predictor)
+    rows = table.features.head(30)
+    assert_same(fetch_predictor(str(tmp_path), {}).predict(rows), predictor.predict(rows))
+    assert not names_by_path(tmp_path)
+
+
+@pytest.mark.parametrize("damage", [lambda content: content[:-50], lambda content: b""])
+def test_a_damaged_model_says_so(tmp_path, damage):
+    save_predictor(tmp_path, trained())
+    data = tmp_path / "data" / "predictor.zip"
+    data.write_bytes(damage(data.read_bytes()))
+    with pytest.raises(InputError, match="damaged"):
+        fetch_predictor(str(tmp_path), {})
 
 
 def test_columns_by_position_move_up_when_the_target_is_left_out(tmp_path):
