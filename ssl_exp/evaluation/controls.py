@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ssl_exp.arrays import Mask
-from ssl_exp.evaluation.score import Figures, Scored, TestSet, gain_variance, score_on_test
+from ssl_exp.evaluation.score import Metrics, Scored, TestSet, gain_variance, score_on_test
 from ssl_exp.learning.infer import Inference
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
@@ -15,9 +15,9 @@ AUTO: Settings = {"_target_": "ssl_exp.methods.auto.classifier.AutoClassifier"}
 PROBE_ROWS = 20
 
 
-def control_figures(
+def control_metrics(
     learner: Learner, labels: Labels, test: TestSet, metric: Settings, run: Scored, baseline: Scored
-) -> Figures:
+) -> Metrics:
     """The score of each control, and the variance of the run's gain over it.
 
     `labeled_only` is the run with its method fitted on the labeled rows alone. `auto` is the
@@ -40,11 +40,11 @@ def control_figures(
         "labeled_only": labeled_only,
         "auto": score_on_test(simple.fit(labels), test, metric),
     }
-    figures: Figures = {}
+    metrics: Metrics = {}
     for name, control in controls.items():
-        figures[f"{name}_score"] = control.figures.get("score")
-        figures[f"{name}_variance"] = gain_variance(run, control)
-    return figures
+        metrics[f"{name}_score"] = control.metrics.get("score")
+        metrics[f"{name}_variance"] = gain_variance(run, control)
+    return metrics
 
 
 def try_to_infer(learner: Learner, labels: Labels) -> Inference | None:

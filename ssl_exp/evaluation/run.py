@@ -12,18 +12,18 @@ from ssl_exp.data.table import Table
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation import jackknife
-from ssl_exp.evaluation.controls import control_figures, try_to_infer
+from ssl_exp.evaluation.controls import control_metrics, try_to_infer
 from ssl_exp.evaluation.oracle import Oracle
 from ssl_exp.evaluation.prepare import Encoded, encode
 from ssl_exp.evaluation.score import (
-    Figures,
+    Metrics,
     Scored,
     Series,
     TestSet,
     calibration_series,
     comparison,
-    label_figures,
     score_on_test,
+    training_metrics,
 )
 from ssl_exp.evaluation.splits import Partition, groups_of
 from ssl_exp.learning.classify import Fitted, reads_unlabeled_rows
@@ -77,7 +77,7 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
     for n_queried in _rounds(loop, oracle):
         if recipe.rounds > 1 and loop.labels.labeled.any():
             test = _test_set(table, rows, encoded, loop.labels)
-            found = score_on_test(loop.fit().learner.fit(loop.labels), test, recipe.metric).figures
+            found = score_on_test(loop.fit().learner.fit(loop.labels), test, recipe.metric).metrics
             for name in ("score", "f1"):
                 if (value := found[name]) is not None:
                     series.setdefault(f"round_test_{name}", []).append((n_queried, value))
@@ -97,8 +97,8 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
     # With every label, a transductive run would be scored on what it was trained on.
     ceiling = _reference(supervised, oracle.reveal(oracle.knows)) if len(rows.test) else None
     ours, theirs = scored(fitted, test), scored(baseline, test)
-    figures: Figures = {
-        **label_figures(learner, labels, oracle),
+    metrics: Metrics = {
+        **training_metrics(learner, labels, oracle),
         **comparison(ours, theirs, scored(ceiling, plain_test)),
         **tuning.figures,
         "n_queried": n_queried,
@@ -106,14 +106,14 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         "n_known": int(oracle.knows.sum()) + len(rows.test),
     }
     if recipe.controls:
-        figures |= control_figures(learner, labels, test, recipe.metric, ours, theirs)
+        metrics |= control_metrics(learner, labels, test, recipe.metric, ours, theirs)
     if reads_unlabeled_rows(recipe.classifier) and labels.can_be_learned:
         series |= calibration_series(fitted, test)
     tags = {TEST_ROWS_TAG: fingerprint(tested)[:8]}
     if ours.jackknife is not None:
         tags[jackknife.JACKKNIFE_TAG] = jackknife.as_text(ours.jackknife)
     return Result(
-        metrics={name: float(value) for name, value in figures.items() if value is not None},
+        metrics={name: float(value) for name, value in metrics.items() if value is not None},
         series=series,
         tags=tags,
         explanation=learner.explanation(labels),

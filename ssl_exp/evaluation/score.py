@@ -18,7 +18,7 @@ from ssl_exp.learning.learner import Learner
 from ssl_exp.memo import fingerprint, shared
 from ssl_exp.settings import Settings
 
-Figures = dict[str, float | None]
+Metrics = dict[str, float | None]
 Series = dict[str, list[tuple[int, float]]]
 
 
@@ -53,7 +53,7 @@ class TestSet:
 class Scored(NamedTuple):
     """Every figure of ours with, as `score`, the chosen metric; and that score's jackknife."""
 
-    figures: Figures
+    metrics: Metrics
     jackknife: Scores | None = None
 
 
@@ -61,19 +61,19 @@ class Scored(NamedTuple):
 def score_on_test(fitted: Fitted, test: TestSet, metric: Settings) -> Scored:
     chosen = as_metric(metric)
     predicted, scores = test.answers_of(fitted)
-    figures = label_metrics(test.truth, predicted, fitted.n_classes)
+    metrics = label_metrics(test.truth, predicted, fitted.n_classes)
     if scores is not None:
-        figures |= ranking_metrics(test.truth, scores)
+        metrics |= ranking_metrics(test.truth, scores)
     is_transduction = test.hidden is not None and fitted.inference is not None
     if scores is None or not (chosen.is_ours or is_transduction):
         scores = fitted.probabilities(test.rows.X)
-    score = figures.get(chosen.name) if chosen.is_ours else None
+    score = metrics.get(chosen.name) if chosen.is_ours else None
     if score is None:
         score = chosen.score(test.truth, predicted, scores)
     if score is None or test.parts is None:
-        return Scored(figures | {"score": score})
+        return Scored(metrics | {"score": score})
     changes = leave_parts_out(chosen, test.truth, predicted, scores, test.parts) - score
-    return Scored(figures | {"score": score}, np.nan_to_num(changes))
+    return Scored(metrics | {"score": score}, np.nan_to_num(changes))
 
 
 def gain_variance(run: Scored, rival: Scored) -> float | None:
@@ -83,21 +83,21 @@ def gain_variance(run: Scored, rival: Scored) -> float | None:
     return float(variance_of(run.jackknife - rival.jackknife))
 
 
-def comparison(run: Scored, baseline: Scored, ceiling: Scored) -> Figures:
-    figures = {f"test_{name}": value for name, value in run.figures.items()}
+def comparison(run: Scored, baseline: Scored, ceiling: Scored) -> Metrics:
+    metrics = {f"test_{name}": value for name, value in run.metrics.items()}
     for name in ("score", "f1", "average_precision"):
-        ours, theirs = run.figures.get(name), baseline.figures.get(name)
-        figures[f"baseline_{name}"] = theirs
-        figures[f"gain_{name}"] = None if ours is None or theirs is None else ours - theirs
-    figures["gain_variance"] = gain_variance(run, baseline)
-    return figures | {f"ceiling_{name}": ceiling.figures.get(name) for name in ("score", "f1")}
+        ours, theirs = run.metrics.get(name), baseline.metrics.get(name)
+        metrics[f"baseline_{name}"] = theirs
+        metrics[f"gain_{name}"] = None if ours is None or theirs is None else ours - theirs
+    metrics["gain_variance"] = gain_variance(run, baseline)
+    return metrics | {f"ceiling_{name}": ceiling.metrics.get(name) for name in ("score", "f1")}
 
 
-def label_figures(learner: Learner, labels: Labels, oracle: Oracle) -> Figures:
+def training_metrics(learner: Learner, labels: Labels, oracle: Oracle) -> Metrics:
     """How many labels the run had and inferred, and how good they were."""
     inference = learner.infer(labels)
     trained_on = training_codes(labels, inference)
-    figures: Figures = {
+    metrics: Metrics = {
         "train_label_f1": oracle.f1(trained_on, trained_on != UNLABELED),
         "n_labeled": int(labels.labeled.sum()),
         "n_outliers": int((~learner.kept).sum()),
@@ -106,11 +106,11 @@ def label_figures(learner: Learner, labels: Labels, oracle: Oracle) -> Figures:
         "n_classes": labels.n_classes,
     }
     if inference is None:
-        return figures
+        return metrics
     hidden = learner.kept & ~labels.labeled
     return {
         **inference.diagnostics,
-        **figures,
+        **metrics,
         "hidden_label_f1": oracle.f1(inference.codes, hidden),
         "n_abstained": int((hidden & (inference.codes == UNLABELED)).sum()),
     }

@@ -10,7 +10,7 @@ from ssl_exp.report import statistics
 from ssl_exp.report.names import AXES
 from ssl_exp.report.page import TEMPLATES, render
 from ssl_exp.report.report import Report
-from ssl_exp.report.table import as_latex, as_markdown
+from ssl_exp.report.text_table import as_latex, as_markdown
 
 WRITTEN = (
     "report.html",
@@ -41,9 +41,9 @@ def write_report(report: Report, folder: Path) -> Path:
     if report.thesis:
         write_csv(report.thesis[1], folder / "replication.csv")
     for section in report.sections:
-        for number, exhibit in enumerate(section.exhibits, start=1):
+        for number, figure in enumerate(section.figures, start=1):
             name = section.name if number == 1 else f"{section.name}-{number}"
-            write_atomically(folder / "plots" / f"{name}.png", exhibit.png)
+            write_atomically(folder / "plots" / f"{name}.png", figure.png)
     return folder / "report.html"
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssl_exp.report.names import BASELINE
 from ssl_exp.report.statistics import ALPHA, holm
-from ssl_exp.report.table import Cell, Table
+from ssl_exp.report.text_table import Cell, TextTable
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ class Ranking:
                 reached = end
         return stretches
 
-    def table(self, title: str) -> Table:
+    def table(self, title: str) -> TextTable:
         rows = [
             [Cell(better), Cell(worse), Cell(f"{won}"), Cell(f"{p:.3g}"), Cell(f"{p_holm:.3g}")]
             for better, worse, won, p, p_holm in self.pairs.itertuples(index=False)
         ]
         header = ["higher rank", "lower rank", "data sets won", "Wilcoxon p", "p after Holm"]
-        return Table(title, header, rows, "llrrr")
+        return TextTable(title, header, rows, "llrrr")
 
 
 def scores_by_dataset(rows: pd.DataFrame) -> pd.DataFrame:

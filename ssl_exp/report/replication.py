@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_exp.report.table import Cell, Table
+from ssl_exp.report.text_table import Cell, TextTable
 
 CLOSE = 0.03
 PUBLISHED_DATASET = "bank"
@@ -64,7 +64,7 @@ def beside_published(rows: pd.DataFrame) -> pd.DataFrame:
     return figures.assign(difference=figures["measured"] - figures["published"])
 
 
-def agreement_table(figures: pd.DataFrame) -> Table:
+def agreement_table(figures: pd.DataFrame) -> TextTable:
     rows = []
     for table, part in figures.groupby("table"):
         distance = part["difference"].abs().dropna()
@@ -74,10 +74,10 @@ def agreement_table(figures: pd.DataFrame) -> Table:
             cells[2:] = f"{close:.0%}", f"{distance.median():.3f}", f"{distance.max():.3f}"
         rows.append([Cell(text) for text in cells])
     header = ["table", "figures measured", f"within {CLOSE}", "median distance", "largest"]
-    return Table("Agreement with the thesis", header, rows, "lrrrr")
+    return TextTable("Agreement with the thesis", header, rows, "lrrrr")
 
 
-def published_tables(figures: pd.DataFrame) -> list[Table]:
+def published_tables(figures: pd.DataFrame) -> list[TextTable]:
     """The thesis's tables, without the rows of which nothing was measured."""
     tables = []
     for table, part in figures.groupby("table"):
@@ -95,7 +95,9 @@ def published_tables(figures: pd.DataFrame) -> list[Table]:
             header = [*down, *(f"{fraction:.0%} hidden" for fraction in fractions)]
             aligned = "l" * len(down) + "c" * len(fractions)
             caption = "Measured, with the published figure in parentheses."
-            tables.append(Table(f"Table {table}: {_TITLES[table]}", header, rows, aligned, caption))
+            tables.append(
+                TextTable(f"Table {table}: {_TITLES[table]}", header, rows, aligned, caption)
+            )
     return tables
 
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import pandas as pd
 
-from ssl_exp.report import answer, focus, replication, sections
-from ssl_exp.report.exhibits import Exhibits
-from ssl_exp.report.gaps import gap_tables
+from ssl_exp.report import answer, headline_setting, replication, sections
+from ssl_exp.report.commands import seed_commands
+from ssl_exp.report.figures import Figures
+from ssl_exp.report.missing_runs import missing_run_tables
 from ssl_exp.report.names import counted, describe
 from ssl_exp.report.runs import select_runs
-from ssl_exp.report.seeds import seed_commands
 from ssl_exp.report.source import Source
 from ssl_exp.report.statistics import WANTED_SEEDS
-from ssl_exp.report.table import Table
+from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import tally_table, verdict_grid, verdict_table
 from ssl_exp.report.verdicts import summarize
 
@@ -36,17 +36,17 @@ class Report:
         self.experiment = experiment
         self.runs = select_runs(source.results())
         self.summary = summarize(self.runs.finished)
-        self.contexts = focus.by_prominence(self.summary)
-        self.front = focus.up_front(self.contexts)
+        self.contexts = headline_setting.by_prominence(self.summary)
+        self.front = headline_setting.up_front(self.contexts)
         self.rest = [rows for rows in self.contexts if all(rows is not own for own in self.front)]
         shown = pd.concat(self.front)
         self.headline = answer.headline(shown)
         self.findings = [(describe(rows.iloc[0]), answer.findings(rows)) for rows in self.front]
         self.elsewhere = answer.elsewhere(self.summary, shown)
         self.cautions = answer.cautions(self.summary)
-        self.gaps = gap_tables(self.runs)
-        self.exhibits = Exhibits(source, self.runs.finished, self.summary)
-        self.queries = answer.about_queries(self.exhibits.against_random)
+        self.missing_runs = missing_run_tables(self.runs)
+        self.figures = Figures(source, self.runs.finished, self.summary)
+        self.queries = answer.about_queries(self.figures.against_random)
 
         # Unless the answer itself lacks seeds, the commands wait at the end of the page.
         self.seeds_are_urgent = bool((shown["seeds"] < WANTED_SEEDS).any())
@@ -59,7 +59,7 @@ class Report:
         return f"{counted(len(finished), 'run')}, {counted(finished['seed'].nunique(), 'seed')}"
 
     @cached_property
-    def verdict_tables(self) -> list[tuple[Table, Table | None]]:
+    def verdict_tables(self) -> list[tuple[TextTable, TextTable | None]]:
         """For each context up front: the table to show, and the full one if that is only brief."""
         return [
             (verdict_grid(rows), verdict_table(rows))
@@ -69,7 +69,7 @@ class Report:
         ]
 
     @cached_property
-    def other_tables(self) -> list[Table]:
+    def other_tables(self) -> list[TextTable]:
         large = len(self.summary) > _MOST_FOLDED_ROWS
         grids = [
             verdict_grid(rows) if large and rows["verdict"].count() else verdict_table(rows)
@@ -78,7 +78,7 @@ class Report:
         return sorted(grids, key=lambda grid: grid.title)
 
     @cached_property
-    def tallies(self) -> list[Table]:
+    def tallies(self) -> list[TextTable]:
         if not self.elsewhere:
             return []
         tested = self.summary.dropna(subset="verdict")
@@ -98,15 +98,17 @@ class Report:
     def sections(self) -> list[sections.Section]:
         found = [
             sections.ranking_section(self.summary, self.front[0]),
-            *sections.plot_sections(self.exhibits, focus.leaders(self.contexts)),
+            *sections.plot_sections(self.figures, headline_setting.leaders(self.contexts)),
             sections.replication_section(*self.thesis) if self.thesis else None,
         ]
         return [section for section in found if section]
 
-    def all_tables(self) -> list[Table]:
+    def all_tables(self) -> list[TextTable]:
         tables = [table for pair in self.verdict_tables for table in pair]
         for section in self.sections:
-            tables += [*(exhibit.table for exhibit in section.exhibits), *section.tables]
+            tables += [*(figure.table for figure in section.figures), *section.tables]
         return [
-            table for table in [*tables, *self.tallies, *self.other_tables, *self.gaps] if table
+            table
+            for table in [*tables, *self.tallies, *self.other_tables, *self.missing_runs]
+            if table
         ]

@@ -1,6 +1,5 @@
 """The plots that are stored with a run: precision against recall, and a search's trials."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -8,69 +7,67 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ssl_exp.arrays import Scores
+from ssl_exp.report.plots.style import ACCENT, BAD, MUTED, as_png, panels
 
-RUN, BASELINE = "#1f6feb", "#6e7781"
 
-
-def precision_recall_png(curves: dict[str, tuple[Scores, Scores]], title: str) -> bytes:
+@as_png
+def precision_recall_png(curves: dict[str, tuple[Scores, Scores]], title: str) -> Figure:
     """`curves` holds the recalls and precisions of the run and of its baseline, by legend text."""
-    axes = _axes(title, "recall", "precision")
+    figure, axes = _panel(title, "recall", "precision")
     for (name, curve), color, style in zip(
-        curves.items(), (RUN, BASELINE), ("-", "--"), strict=False
+        curves.items(), (ACCENT, MUTED), ("-", "--"), strict=False
     ):
         axes.plot(*curve, style, color=color, label=name)
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
-    axes.legend(loc="lower left", frameon=False)
-    return _png(axes)
+    axes.legend(loc="lower left")
+    return figure
 
 
-def history_png(values: Scores, objective: str) -> bytes:
+@as_png
+def history_png(values: Scores, objective: str) -> Figure:
     """`values` is NaN for an infeasible trial."""
-    axes = _axes("Search history", "trial", objective)
-    axes.plot(values, "o", color=BASELINE, markersize=4, label="trial")
+    figure, axes = _panel("Search history", "trial", objective)
+    axes.plot(values, "o", color=MUTED, markersize=4, label="trial")
     axes.step(
-        range(len(values)), np.fmax.accumulate(values), where="post", color=RUN, label="best so far"
+        range(len(values)),
+        np.fmax.accumulate(values),
+        where="post",
+        color=ACCENT,
+        label="best so far",
     )
-    infeasible = np.flatnonzero(np.isnan(values))
-    if len(infeasible):
-        edge = axes.get_xaxis_transform()
-        axes.plot(
-            infeasible,
-            np.full(len(infeasible), 0.02),
-            "x",
-            color="#cf222e",
-            transform=edge,
-            label="infeasible",
-        )
-    axes.legend(frameon=False)
-    return _png(axes)
+    if len(failed := np.flatnonzero(np.isnan(values))):
+        low, edge = np.full(len(failed), 0.02), axes.get_xaxis_transform()
+        axes.plot(failed, low, "x", color=BAD, transform=edge, label="infeasible")
+    axes.legend()
+    return figure
 
 
+@as_png
 def contour_png(
     tried: dict[str, list[Any]], space: dict[str, Any], values: Scores, objective: str
-) -> bytes:
+) -> Figure:
     """The objective over the two settings that it depends on most; against the setting, if one."""
     positions = {name: _positions(column, space[name]) for name, column in tried.items()}
     feasible = ~np.isnan(values)
     names = sorted(
         positions, key=lambda name: -_dependence(positions[name][feasible], values[feasible])
     )[:2]
-    axes = _axes(f"{objective} by setting", names[0], names[1] if len(names) > 1 else objective)
+    figure, axes = _panel(
+        f"{objective} by setting", names[0], names[1] if len(names) > 1 else objective
+    )
     x, y = positions[names[0]], positions[names[1]] if len(names) > 1 else values
     if len(names) > 1 and np.ptp(values[feasible]) > 0:
         axes.contourf(*_smoothed(x[feasible], y[feasible], values[feasible]), levels=12, alpha=0.5)
     dots = axes.scatter(x[feasible], y[feasible], c=values[feasible], edgecolors="white", zorder=3)
-    axes.plot(x[~feasible], y[~feasible], "x", color="#cf222e")
+    axes.plot(x[~feasible], y[~feasible], "x", color=BAD)
     axes.plot(x[np.nanargmax(values)], y[np.nanargmax(values)], "o", ms=14, mfc="none", mec="black")
-    axes.figure.colorbar(dots, label=objective)
+    figure.colorbar(dots, label=objective)
     for axis, name in zip((axes.xaxis, axes.yaxis), names, strict=False):
         if choices := space[name].get("choices"):
-            axis.set_ticks(
-                range(len(choices)), [str(choice) for choice in choices], parse_math=False
-            )
+            axis.set_ticks(range(len(choices)), [str(choice) for choice in choices])
         elif space[name].get("log"):
             axis.set_major_formatter(lambda power, _: f"{10**power:.3g}")
-    return _png(axes)
+    return figure
 
 
 def _positions(column: list[Any], bounds: dict[str, Any]) -> Scores:
@@ -81,14 +78,8 @@ def _positions(column: list[Any], bounds: dict[str, Any]) -> Scores:
 
 def _dependence(positions: Scores, values: Scores) -> float:
     """The spread of the objective's mean over thirds of a setting's values."""
-    return float(
-        np.std(
-            [
-                part.mean()
-                for part in np.array_split(values[np.argsort(positions)], min(3, len(values)))
-            ]
-        )
-    )
+    thirds = np.array_split(values[np.argsort(positions)], min(3, len(values)))
+    return float(np.std([part.mean() for part in thirds]))
 
 
 def _smoothed(x: Scores, y: Scores, values: Scores) -> tuple[Scores, Scores, Scores]:
@@ -101,16 +92,8 @@ def _smoothed(x: Scores, y: Scores, values: Scores) -> tuple[Scores, Scores, Sco
     return grids[0], grids[1], (weights[1] * values) @ weights[0].T / (weights[1] @ weights[0].T)
 
 
-def _axes(title: str, x: str, y: str) -> Axes:
-    axes = Figure(figsize=(6.4, 4.4)).add_axes((0.12, 0.12, 0.82, 0.8))
-    axes.set_title(title, fontsize=10, parse_math=False)
-    axes.set_xlabel(x, parse_math=False)
-    axes.set_ylabel(y, parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
-
-
-def _png(axes: Axes) -> bytes:
-    buffer = io.BytesIO()
-    axes.figure.savefig(buffer, format="png", dpi=110)  # type: ignore[union-attr]
-    return buffer.getvalue()
+def _panel(title: str, x: str, y: str) -> tuple[Figure, Axes]:
+    figure, [axes] = panels(height=3.6, width=5.4)
+    axes.set(xlabel=x, ylabel=y)
+    axes.set_title(title, wrap=True)
+    return figure, axes

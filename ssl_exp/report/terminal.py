@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from ssl_exp.report.report import Report
 from ssl_exp.report.statistics import INCONCLUSIVE
-from ssl_exp.report.table import Cell, Table, as_text, one_line
+from ssl_exp.report.text_table import Cell, TextTable, as_text, one_line
 
 _MOST_TABLES = 4
 _MOST_COMMANDS = 3
-_MOST_GAPS = 3
+_MOST_MISSING = 3
 
 
 def brief(report: Report) -> str:
@@ -24,16 +24,16 @@ def brief(report: Report) -> str:
     if report.seeds_note and report.seeds_are_urgent:
         commands = _first([f"  {one_line(command)}" for command in report.commands], _MOST_COMMANDS)
         blocks.append("\n".join([_wrap(report.seeds_note), *commands]))
-    for gaps in report.gaps:
+    for missing_runs in report.missing_runs:
         lines = [
             _wrap(": ".join([f"{run}, seed {seeds}", *error]), "  ")
-            for run, seeds, *error in gaps.lines()[1:]
+            for run, seeds, *error in missing_runs.lines()[1:]
         ]
-        blocks.append("\n".join([f"{gaps.title}:", *_first(lines, _MOST_GAPS)]))
+        blocks.append("\n".join([f"{missing_runs.title}:", *_first(lines, _MOST_MISSING)]))
     return "\n\n".join(blocks)
 
 
-def _narrowed(table: Table) -> Table:
+def _narrowed(table: TextTable) -> TextTable:
     """A table without what the findings above it say, and a grid without its commonest word."""
     table = table.trimmed("baseline")
     rows = [[Cell(c.text) if c.detail == INCONCLUSIVE else c for c in row] for row in table.rows]

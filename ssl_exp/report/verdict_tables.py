@@ -8,7 +8,7 @@ import pandas as pd
 
 from ssl_exp.report.names import AXES, counted, describe, without
 from ssl_exp.report.statistics import HELPS, HURTS, INCONCLUSIVE, NEGLIGIBLE, NO_VERDICT
-from ssl_exp.report.table import Cell, Table
+from ssl_exp.report.text_table import Cell, TextTable
 
 SHIFT = "threshold shift"
 TONES = {
@@ -40,7 +40,7 @@ def score_name(rows: pd.DataFrame) -> str:
     return "macro F1" if (rows["n_classes"] > 2).all() else "F1"
 
 
-def verdict_table(context: pd.DataFrame) -> Table:
+def verdict_table(context: pd.DataFrame) -> TextTable:
     """Every figure of one context: a row per amount of labels and method, the best first."""
     header = ["labels", "method", "verdict", score_name(context), "baseline", *_EVIDENCE, "AP gain"]
     rows = []
@@ -53,10 +53,10 @@ def verdict_table(context: pd.DataFrame) -> Table:
             else:
                 precision = Cell(number(row["gain_average_precision"], "+"))
                 rows.append([*names, _verdict(row), *scores, *_evidence(row, context), precision])
-    return Table(describe(context.iloc[0]), header, rows, "lllrrrrrrr", grouped=True).trimmed()
+    return TextTable(describe(context.iloc[0]), header, rows, "lllrrrrrrr", grouped=True).trimmed()
 
 
-def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> Table:
+def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> TextTable:
     """The result of `contrast` on a slice in which `axes` vary."""
     names = {"ssl_method": "method", "amount": "labels"}
     header = [*(names.get(axis, axis) for axis in axes), "verdict", *_EVIDENCE]
@@ -65,10 +65,10 @@ def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> Tabl
         for row in tests.to_dict("records")
     ]
     place = describe(tests.iloc[0], without(AXES, *axes))
-    return Table(title, header, rows, "l" * len(axes) + "lrrrr", f"{place}.").trimmed()
+    return TextTable(title, header, rows, "l" * len(axes) + "lrrrr", f"{place}.").trimmed()
 
 
-def verdict_grid(context: pd.DataFrame) -> Table:
+def verdict_grid(context: pd.DataFrame) -> TextTable:
     """One context in brief: methods down, amounts of labels across."""
     columns = ["amount", "ssl_method", "verdict", "shift", "gain", "low", "high", "won", "seeds"]
     rows = context[[*columns, "detectable"]].to_dict("records")
@@ -88,10 +88,10 @@ def verdict_grid(context: pd.DataFrame) -> Table:
         if method in cells
     ]
     header = [f"gain in {score_name(context)}", *amounts]
-    return Table(describe(context.iloc[0]), header, body, "l" + "c" * len(amounts))
+    return TextTable(describe(context.iloc[0]), header, body, "l" + "c" * len(amounts))
 
 
-def tally_table(summary: pd.DataFrame, axis: str) -> Table:
+def tally_table(summary: pd.DataFrame, axis: str) -> TextTable:
     """How often each verdict was given, for each name on an axis."""
     words = outcomes(summary)
     counts = pd.crosstab(summary.loc[words.index, axis], words)
@@ -102,7 +102,7 @@ def tally_table(summary: pd.DataFrame, axis: str) -> Table:
     ]
     what = "method" if axis == "ssl_method" else axis
     title = f"Verdicts by {what}, over all {counted(len(words), 'comparison')}"
-    return Table(title, [what, *counts], rows, "l" + "r" * counts.shape[1])
+    return TextTable(title, [what, *counts], rows, "l" + "r" * counts.shape[1])
 
 
 def _won(row: Row) -> str:

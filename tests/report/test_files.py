@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.report import METHODS, MadeUpStore, made_up_runs
 from ssl_exp.errors import InputError
-from ssl_exp.report import exhibits
+from ssl_exp.report import figures
 from ssl_exp.report.files import write_report
 from ssl_exp.report.report import Report
-from ssl_exp.report.table import Cell, Table, as_latex, as_markdown
 from ssl_exp.report.terminal import brief
+from ssl_exp.report.text_table import Cell, TextTable, as_latex, as_markdown
 
 
 def series(store, chosen, steps, values):
@@ -62,14 +62,14 @@ def test_a_rich_experiment_gets_every_plot_on_one_self_contained_page(store, tmp
 
 
 def test_curves_are_means_over_seeds_and_calibration_pools_their_rows(store, monkeypatch):
-    monkeypatch.setattr(exhibits, "queries_plot", lambda points, score: points)
-    monkeypatch.setattr(exhibits, "calibration_plot", lambda *bins: [list(part) for part in bins])
+    monkeypatch.setattr(figures, "queries_plot", lambda points, score: points)
+    monkeypatch.setattr(figures, "calibration_plot", lambda *bins: [list(part) for part in bins])
     report = Report(store, "test")
-    points = report.exhibits.rounds(report.front[0]).png
+    points = report.figures.rounds(report.front[0]).png
     curve = points[(points["line"] == "random") & (points["ssl_method"] == "l2tsvm")]
     assert list(curve["n_queried"]) == [0, 10, 20]
     assert list(curve["test_f1"]) == pytest.approx([0.4, 0.5, 0.65])
-    assert report.exhibits.calibration(report.front[0]).png == [[0.9], [0.9], [40]]
+    assert report.figures.calibration(report.front[0]).png == [[0.9], [0.9], [40]]
 
 
 def test_a_lost_artifact_costs_only_its_plot(store, monkeypatch):
@@ -78,8 +78,8 @@ def test_a_lost_artifact_costs_only_its_plot(store, monkeypatch):
 
     monkeypatch.setattr(store, "read_json", lost)
     report = Report(store, "test")
-    assert report.exhibits.silhouette(report.front[0]) is None
-    assert "cannot be read" in report.exhibits.notices[0]
+    assert report.figures.silhouette(report.front[0]) is None
+    assert "cannot be read" in report.figures.notices[0]
 
 
 @pytest.mark.parametrize("method", ["none", "l2tsvm"])
@@ -110,7 +110,7 @@ def test_names_stay_text_everywhere(tmp_path):
 
 
 def test_a_table_in_markdown_and_latex():
-    table = Table("85%", ["a_b", "_n_"], [[Cell("[x]|y"), Cell("-5", detail="a&b")]], "lr")
+    table = TextTable("85%", ["a_b", "_n_"], [[Cell("[x]|y"), Cell("-5", detail="a&b")]], "lr")
     assert as_markdown(table).splitlines()[2:] == [
         r"| a_b | \_n\_ |",
         "| :-- | --: |",

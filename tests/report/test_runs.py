@@ -96,12 +96,12 @@ def test_a_run_without_a_score_is_named():
 def test_a_later_success_makes_a_failure_good_even_with_mended_code():
     failure = failed(made_up_runs({}, [3]))
     report = report_of(failure, tagged(failure, code_hash="old"), made_up_runs({}))
-    assert (report.gaps, report.cautions) == ([], [])
+    assert (report.missing_runs, report.cautions) == ([], [])
 
 
 def test_a_setting_with_fewer_seeds_misses_nothing():
     queried = made_up_runs({"query": ["random"], "budget": [50]}, range(5))
-    assert report_of(made_up_runs({}), queried).gaps == []
+    assert report_of(made_up_runs({}), queried).missing_runs == []
 
 
 def test_nothing_to_report_is_a_message():

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 Arguments = ParamSpec("Arguments")
 
-INK, MUTED, LINE, ACCENT = "#1c2430", "#5d6878", "#e1e5eb", "#1f62b5"
+INK, MUTED, LINE, ACCENT, BAD = "#1c2430", "#5d6878", "#e1e5eb", "#1f62b5", "#b23c17"
 WIDTH = 9.9
 _COLORS = (ACCENT, "#e07b1a", "#179c7d", "#c8455d", "#8559c2", "#4fb0dd", "#96702e")
 _LETTERS = 140  # across a figure

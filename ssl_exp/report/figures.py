@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from ssl_exp.errors import InputError
-from ssl_exp.report.focus import nearest_slice
+from ssl_exp.report.headline_setting import nearest_slice
 from ssl_exp.report.names import AXES, BASELINE, describe, without
 from ssl_exp.report.plots.calibration import calibration_plot
 from ssl_exp.report.plots.cost import cost_plot
@@ -16,7 +16,7 @@ from ssl_exp.report.plots.labels import labels_plot
 from ssl_exp.report.plots.queries import queries_plot
 from ssl_exp.report.plots.silhouette import silhouette_plot
 from ssl_exp.report.source import Source
-from ssl_exp.report.table import Table
+from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import contrast_table, score_name
 from ssl_exp.report.verdicts import contrast
 
@@ -24,27 +24,27 @@ _STAR = "A star marks a difference that passes the test."
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Captioned:
     """A plot, with the setting that it shows (`place`) and perhaps a table of its figures."""
 
     png: bytes
     place: str
     caption: str
-    table: Table | None = None
+    table: TextTable | None = None
 
 
 def place(rows: pd.DataFrame, *free: str) -> str:
     return describe(rows.iloc[0], without(AXES, *free))
 
 
-class Exhibits:
+class Figures:
     """Each method draws one kind of plot near a leading context, or None if no runs suit it."""
 
     def __init__(self, source: Source, finished: pd.DataFrame, summary: pd.DataFrame) -> None:
         self.source, self.finished, self.summary = source, finished, summary
         self.notices: list[str] = []
 
-    def kinds(self) -> list[tuple[str, str, Callable[[pd.DataFrame], Exhibit | None]]]:
+    def kinds(self) -> list[tuple[str, str, Callable[[pd.DataFrame], Captioned | None]]]:
         """The name, the heading and the maker of each kind of plot."""
         return [
             ("labels", "What more labels would bring", self.labels),
@@ -57,14 +57,14 @@ class Exhibits:
             ("time", "Quality against time", self.time),
         ]
 
-    def labels(self, leader: pd.DataFrame) -> Exhibit | None:
+    def labels(self, leader: pd.DataFrame) -> Captioned | None:
         several = leader["runs"].max() > 1
         caption = "Means over the seeds, with one standard deviation." if several else "One seed."
         caption += " The ceiling is the same classifier with every training label."
         png = labels_plot(leader, score_name(leader))
-        return Exhibit(png, place(leader, "amount", "ssl_method"), caption)
+        return Captioned(png, place(leader, "amount", "ssl_method"), caption)
 
-    def classifiers(self, leader: pd.DataFrame) -> Exhibit | None:
+    def classifiers(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "classifier")
         rows = nearest_slice(self.summary, leader, free, varied="classifier")
         if rows.empty:
@@ -74,9 +74,9 @@ class Exhibits:
             f"red where it loses. {_STAR} A gain over a weak classifier may still fall short of "
             "a strong one on the labels alone."
         )
-        return Exhibit(classifiers_plot(rows), place(rows, *free), caption)
+        return Captioned(classifiers_plot(rows), place(rows, *free), caption)
 
-    def queries(self, leader: pd.DataFrame) -> Exhibit | None:
+    def queries(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "query", "budget")
         rows = nearest_slice(self._near_queries, leader, free)
         if rows.empty:
@@ -88,12 +88,12 @@ class Exhibits:
         tests = self.against_random[self.against_random.index.isin(rows.index)]
         if tests.empty:
             caption = "Add query=random to the sweep to see whether a strategy beats chance."
-            return Exhibit(png, place(rows, *free), f"Means over the seeds. {caption}")
+            return Captioned(png, place(rows, *free), f"Means over the seeds. {caption}")
         table = contrast_table(tests, free, "Each strategy against random picks of as many rows")
         caption = "Means over the seeds. A strategy is worth using where it is above random."
-        return Exhibit(png, place(rows, *free), caption, table)
+        return Captioned(png, place(rows, *free), caption, table)
 
-    def rounds(self, leader: pd.DataFrame) -> Exhibit | None:
+    def rounds(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "query", "budget")
         asked = self.summary[self.summary["option.query"] != "none"]
         if asked.empty:
@@ -110,9 +110,9 @@ class Exhibits:
         caption = "The score after each round, as a mean over the seeds."
         if not (rows["option.query"] == "random").any():
             caption += " Add query=random to the sweep to see whether a strategy beats chance."
-        return Exhibit(png, place(rows, *free), caption)
+        return Captioned(png, place(rows, *free), caption)
 
-    def outliers(self, leader: pd.DataFrame) -> Exhibit | None:
+    def outliers(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "amount")
         tests = nearest_slice(self._against_keeping, leader, free)
         if tests.empty:
@@ -122,9 +122,9 @@ class Exhibits:
             f"by seed. {_STAR}"
         )
         table = contrast_table(tests, free, "Dropping outliers against keeping them")
-        return Exhibit(outliers_plot(tests), place(tests, *free), caption, table)
+        return Captioned(outliers_plot(tests), place(tests, *free), caption, table)
 
-    def silhouette(self, leader: pd.DataFrame) -> Exhibit | None:
+    def silhouette(self, leader: pd.DataFrame) -> Captioned | None:
         runs = self.finished[self.finished["tags.ssl_exp.silhouette"].notna()]
         runs = runs[runs["dataset"] == leader["dataset"].iloc[0]]
         if runs.empty:
@@ -143,9 +143,9 @@ class Exhibits:
             "nearer to another."
         )
         where = f"{run['dataset']}, seed {run['seed']}: {found['clustering']}"
-        return Exhibit(silhouette_plot(found["clusters"], found["mean"]), where, caption)
+        return Captioned(silhouette_plot(found["clusters"], found["mean"]), where, caption)
 
-    def calibration(self, leader: pd.DataFrame) -> Exhibit | None:
+    def calibration(self, leader: pd.DataFrame) -> Captioned | None:
         rows = self.summary[self.summary["option.classifier"] == "auto"]
         if rows.empty:
             return None
@@ -164,9 +164,9 @@ class Exhibits:
             "The test rows of all seeds. On the dashed line, nine in ten of the rows that were "
             "given 0.9 are right."
         )
-        return Exhibit(calibration_plot(confidence, accuracy, count), place(best), caption)
+        return Captioned(calibration_plot(confidence, accuracy, count), place(best), caption)
 
-    def time(self, leader: pd.DataFrame) -> Exhibit | None:
+    def time(self, leader: pd.DataFrame) -> Captioned | None:
         rows = nearest_slice(leader[leader["seconds"] > 0], leader, ["ssl_method"], "ssl_method")
         if rows.empty:
             return None
@@ -174,7 +174,7 @@ class Exhibits:
             "The time of a whole run, as if it ran alone. The gray line is the best score to be "
             "had in that time."
         )
-        return Exhibit(cost_plot(rows, score_name(rows)), place(rows, "ssl_method"), caption)
+        return Captioned(cost_plot(rows, score_name(rows)), place(rows, "ssl_method"), caption)
 
     @cached_property
     def _near_queries(self) -> pd.DataFrame:

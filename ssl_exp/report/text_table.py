@@ -23,7 +23,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """`aligned` has an "l", "c" or "r" for each column. If `grouped`, the first names groups."""
 
     title: str
@@ -33,7 +33,7 @@ class Table:
     caption: str = ""
     grouped: bool = False
 
-    def trimmed(self, *unwanted: str) -> "Table":
+    def trimmed(self, *unwanted: str) -> "TextTable":
         """The table without its empty columns and those with an unwanted header."""
         kept = [
             i
@@ -56,7 +56,7 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
-def as_text(table: Table) -> str:
+def as_text(table: TextTable) -> str:
     lines = [[one_line(text) for text in line] for line in table.lines()]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
@@ -72,7 +72,7 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 _RULES = {"l": ":--", "c": ":-:", "r": "--:"}
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: TextTable) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
 
@@ -99,7 +99,7 @@ _LATEX = str.maketrans(
 )
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: TextTable) -> str:
     """A table for the packages longtable and booktabs."""
 
     def escaped(text: str) -> str:

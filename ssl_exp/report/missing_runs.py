@@ -4,10 +4,10 @@ import pandas as pd
 
 from ssl_exp.report.names import AXES, counted, describe
 from ssl_exp.report.runs import Runs, missing_runs
-from ssl_exp.report.table import Cell, Table
+from ssl_exp.report.text_table import Cell, TextTable
 
 
-def gap_tables(runs: Runs) -> list[Table]:
+def missing_run_tables(runs: Runs) -> list[TextTable]:
     """A table of the failed runs and one of the missing runs, where there are any."""
     tables = [
         _by_configuration(runs.failed, "failed", ["error"], "No mean includes them."),
@@ -21,7 +21,7 @@ def gap_tables(runs: Runs) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _by_configuration(runs: pd.DataFrame, kind: str, more: list[str], caption: str) -> Table:
+def _by_configuration(runs: pd.DataFrame, kind: str, more: list[str], caption: str) -> TextTable:
     seeds: dict[tuple[str, ...], list[int]] = {}
     for row in runs[[*AXES, *more, "seed"]].sort_values("seed").to_dict("records"):
         key = (describe(row, AXES), *(row[column] for column in more))
@@ -31,4 +31,4 @@ def _by_configuration(runs: pd.DataFrame, kind: str, more: list[str], caption: s
         for (name, *rest), numbers in sorted(seeds.items())
     ]
     header = ["run", "seeds", *more]
-    return Table(counted(len(runs), f"{kind} run"), header, rows, "l" * len(header), caption)
+    return TextTable(counted(len(runs), f"{kind} run"), header, rows, "l" * len(header), caption)
