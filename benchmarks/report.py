@@ -1,8 +1,9 @@
-"""The report: its time on the thesis's grid, and the error rates of its verdicts."""
+"""The report: its time on the thesis's grid."""
 
 import itertools
 import json
 import tempfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,19 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Row, cpu_seconds
+from ssl_exp.evaluation.jackknife import PARTS, as_text
 from ssl_exp.report.files import write_report
 from ssl_exp.report.report import Report
-from ssl_exp.report.statistics import HELPS, WANTED_SEEDS, judge
 from ssl_exp.report.terminal import brief
 
 TRAIN, TEST = 21_341, 9_147
 # The paired gain in F1 on the bank data has a standard deviation of 0.01 to 0.015 across seeds.
-BANK_NOISE, HIGH_BANK_NOISE = 0.0125, 0.015
+BANK_NOISE = 0.0125
 METHODS = ["none", "l2tsvm", "labelprop", "harmonic", "ctl_vote", "ctl_vote_weighted"]
 METHODS += ["ctl_labelprop", "ctl_logreg", "ctl_perceptron", "ctl_svm", "ctl_tree"]
 _DEFAULTS = {"dataset": "bank", "outlier": "none", "ssl_method": "l2tsvm", "query": "none"}
 _DEFAULTS |= {"budget": "0", "classifier": "svm", "fraction": "0.85", "tune": "none"}
+_DEFAULTS |= {"metric": "f1"}
 
 
 class MadeUpStore:
@@ -60,20 +62,22 @@ def made_up_runs(
     rng = np.random.default_rng(len(params))
     hidden, budget = params["fraction"].astype(float), params["budget"].astype(float)
     queried = np.ceil(budget.where(budget >= 1, budget * hidden * TRAIN))
-    labeled = ((1 - hidden) * TRAIN).round() + queried
+    labeled = params.get("labels", (1 - hidden) * TRAIN).astype(float).round() + queried
     baseline = 0.59 - 2 / np.sqrt(labeled) + rng.normal(0, BANK_NOISE, len(params))
     place = params["ssl_method"].map(lambda name: METHODS.index(name) if name in METHODS else 1)
     true_gain = (0.09 - 0.025 * place) * hidden if gain is None else gain
     gains = (true_gain + rng.normal(0, BANK_NOISE, len(params))) * (place > 0)
-    metrics = {"test_f1": baseline + gains, "baseline_f1": baseline, "gain_f1": gains}
-    metrics |= {
-        "gain_average_precision": gains,
-        "ceiling_f1": 0.6,
-        "train_label_f1": 1 - hidden / 2,
-    }
+    scores = {"test": baseline + gains, "baseline": baseline, "gain": gains, "ceiling": 0.6}
+    metrics = {f"{of}_{name}": scores[of] for of in scores for name in ("score", "f1")}
+    metrics |= {"gain_average_precision": gains, "train_label_f1": 1 - hidden / 2}
+    metrics |= {"labeled_only_score": baseline, "auto_score": baseline}
+    metrics |= {f"{of}_variance": BANK_NOISE**2 for of in ("gain", "labeled_only", "auto")}
     metrics |= {"test_precision": baseline, "test_recall": baseline, "seconds": 0.2 * (1 + place)}
     metrics |= {"n_labeled": labeled, "n_queried": queried, "n_train": TRAIN, "n_test": TEST}
     tags = {"kind": "run", "data_hash": "d" * 16, "code_hash": "c" * 16, "overrides": overrides}
+    own_luck = np.random.default_rng(zlib.crc32(overrides[0].encode()))
+    changes = own_luck.normal(0, BANK_NOISE / np.sqrt(2 * PARTS), (len(params), PARTS))
+    tags["jackknife"] = [as_text(row) for row in changes]
     return params.add_prefix("params.").assign(
         status="FINISHED",
         **{f"metrics.{name}": values for name, values in metrics.items()},
@@ -97,28 +101,6 @@ def thesis_grid() -> MadeUpStore:
     return MadeUpStore(runs.assign(**settings))
 
 
-def declared_helpful(
-    true_gain: float, methods: int, noise: float = BANK_NOISE, trials: int = 4000
-) -> float:
-    """How often the first method of a setting is said to help, when only it has the true gain.
-
-    The seeds share a part of their error, as those of overlapping splits do: the correlation is
-    the test rows' share of all rows, and `noise` is the spread that is seen across them.
-    """
-    rng = np.random.default_rng(0)
-    shared = rng.normal(0, noise * np.sqrt(TEST / TRAIN), (trials, methods, 1))
-    gains = shared + rng.normal(0, noise, (trials, methods, WANTED_SEEDS))
-    gains[:, 0] += true_gain
-    comparisons = pd.Series(np.arange(trials * methods))
-    tests = judge(
-        pd.Series(gains.ravel()),
-        pd.Series(np.repeat(comparisons.to_numpy(), WANTED_SEEDS)),
-        pd.Series(TEST / TRAIN, comparisons.index),
-        comparisons // methods,
-    )
-    return float((tests["verdict"].iloc[::methods] == HELPS).mean())
-
-
 def measure() -> Iterator[Row]:
     store = thesis_grid()
     with tempfile.TemporaryDirectory() as folder:
@@ -133,11 +115,3 @@ def measure() -> Iterator[Row]:
     measured = f"{seconds:.1f} s; a page of {megabytes:.1f} MB"
     what = f"report on {len(store.runs):,} made-up runs, once read"
     yield Row(what, "", measured, "10 s", seconds <= 10)
-    for methods in (1, 10):
-        among = "alone" if methods == 1 else f"among {methods} methods"
-        wrong = declared_helpful(0, methods)
-        yield Row(f"no effect is said to help, {among}", "", f"{wrong:.1%}", "5%", wrong <= 0.05)
-        for noise in (BANK_NOISE, HIGH_BANK_NOISE):
-            found = declared_helpful(0.05, methods, noise)
-            what = f"a gain of 0.05 is found at a noise of {noise}, {among}"
-            yield Row(what, "", f"{found:.1%}", "80%", found >= 0.8)

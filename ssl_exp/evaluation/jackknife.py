@@ -10,16 +10,15 @@ import numpy as np
 from ssl_exp.arrays import Codes, Distributions, Scores
 from ssl_exp.evaluation.objective import Metric
 from ssl_exp.memo import shared
-from ssl_exp.seeds import stage_seed
 
 PARTS = 20
 JACKKNIFE_TAG = "ssl_exp.jackknife"
 
 
 @shared
-def parts_of(n_rows: int, groups: Codes | None, seed: int) -> Codes:
+def parts_of(n_rows: int, groups: Codes | None) -> Codes:
     """Each row's part. The rows of a group share one, since they are no independent evidence."""
-    parts = np.random.default_rng(stage_seed(seed, "jackknife")).permutation(n_rows) % PARTS
+    parts = np.random.default_rng(0).permutation(n_rows) % PARTS
     return parts if groups is None else parts[np.unique(groups, return_inverse=True)[1]]
 
 

@@ -87,7 +87,7 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         supervised = learner.baseline
     plain_test = _test_set(table, rows, encoded, labels)
     tested = rows.test if plain_test.hidden is None else rows.train[plain_test.hidden]
-    parts = jackknife.parts_of(len(table.codes), groups_of(table, recipe.sampling), recipe.seed)
+    parts = jackknife.parts_of(len(table.codes), groups_of(table, recipe.sampling))
     test = replace(plain_test, parts=parts[tested])
 
     def scored(fitted: Fitted | None, test: TestSet) -> Scored:
@@ -110,6 +110,8 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
     if reads_unlabeled_rows(recipe.classifier) and labels.can_be_learned:
         series |= calibration_series(fitted, test)
     tags = {TEST_ROWS_TAG: fingerprint(tested)[:8]}
+    if theirs.jackknife is not None:
+        tags[jackknife.JACKKNIFE_TAG + ".baseline"] = jackknife.as_text(theirs.jackknife)
     if ours.jackknife is not None:
         tags[jackknife.JACKKNIFE_TAG] = jackknife.as_text(ours.jackknife)
     return Result(

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
-from ssl_exp.report.names import counted, listed
+from ssl_exp.report.comparisons import against_one
+from ssl_exp.report.names import BASELINE, LABELS_ALONE, counted, listed
 from ssl_exp.report.statistics import (
+    ALPHA,
     FEWEST_SEEDS,
     HELPS,
     HURTS,
@@ -12,93 +14,124 @@ from ssl_exp.report.statistics import (
     NO_VERDICT,
     WANTED_SEEDS,
 )
-from ssl_exp.report.verdict_tables import SHIFT, TONES, outcomes, score_name
+from ssl_exp.report.verdict_tables import SHIFT, TONES, outcomes
+from ssl_exp.report.verdicts import MODEL_EFFECT, UNCHECKED
+
+#: If no method helps, the headline is that of the first of these verdicts that was given.
+_HEADLINES = {
+    UNCHECKED: "There is a gain, but its controls have not been run",
+    SHIFT: "The unlabeled rows at best shift the threshold",
+    MODEL_EFFECT: "The gain comes from the method's model, not from the unlabeled rows",
+    INCONCLUSIVE: "No clear evidence that the unlabeled rows help",
+}
 
 
 def headline(shown: pd.DataFrame) -> str:
+    """Empty if only the baseline has been run."""
     words = outcomes(shown)
-    judged = words[words != NO_VERDICT]
-    helps = (judged == HELPS).sum()
+    given = words[words != NO_VERDICT]
     if words.empty:
-        return "No verdict: only the baseline has been run"
-    if judged.empty:
-        few = shown["seeds"].max() < FEWEST_SEEDS
-        return "Too few seeds for a verdict" if few else "No verdict: the seeds gave one result"
-    if helps == len(judged):
-        return "The unlabeled rows help"
-    if helps:
-        return f"The unlabeled rows help in {helps} of {len(judged)} comparisons"
-    if (judged == SHIFT).any():
-        return "The unlabeled rows at best shift the threshold"
-    if (judged == INCONCLUSIVE).any():
-        return "No clear evidence that the unlabeled rows help"
-    return (
-        "The unlabeled rows hurt" if (judged == HURTS).all() else "The unlabeled rows do not help"
-    )
+        return ""
+    if given.empty:
+        few = shown["runs"].max() < FEWEST_SEEDS
+        return "Too few seeds for a verdict" if few else "No verdict: the gains cannot be tested"
+    if helps := int((given == HELPS).sum()):
+        how_often = f" in {helps} of {len(given)} comparisons" * (helps < len(given))
+        return f"The unlabeled rows help{how_often}"
+    rest = "The unlabeled rows " + ("hurt" if (given == HURTS).all() else "do not help")
+    return next((text for word, text in _HEADLINES.items() if (given == word).any()), rest)
 
 
-def findings(context: pd.DataFrame) -> list[tuple[str, str]]:
+def findings(finished: pd.DataFrame, context: pd.DataFrame) -> list[tuple[str, str]]:
     """For each amount of labels in a context: the amount, and what to make of its verdicts."""
+    against_best = against_one(finished, context, "ssl_method")
     said = []
     for amount, setting in context.groupby("amount", sort=False):
-        labels = setting["n_labeled"].median()
-        if amount.endswith("hidden") and pd.notna(labels):
-            amount = f"{amount} ({counted(labels, 'label')})"
-        said.append((amount, _finding(setting.sort_values("test_f1", ascending=False))))
+        setting = setting.sort_values("test_score", ascending=False, kind="stable")
+        best, rivals = setting.iloc[0], against_best[against_best["amount"] == amount]
+        parts = _finding(setting)
+        if parts[0].startswith("Use "):
+            parts[0] += ties(rivals, "ssl_method")
+        text = "; ".join(parts) + "."
+        if not text.startswith("Use ") and rivals["p"].notna().any():
+            text += f" Best mean: {_name(best['ssl_method'])}, {best['test_score']:.3f}"
+            text += f"{ties(rivals, 'ssl_method')}."
+        said.append((best["label_counts"], text))
     return said
 
 
-def _finding(setting: pd.DataFrame) -> str:
-    score = score_name(setting)
-    words = outcomes(setting)
+def ties(against_best: pd.DataFrame, axis: str) -> str:
+    """A clause that names the rivals which the test cannot tell from the best."""
+    tied = against_best[against_best["p_holm"] >= ALPHA].sort_values("gain", ascending=False)
+    return f"; {listed(map(_name, tied[axis]), 6)} cannot be told from it" if len(tied) else ""
+
+
+def _name(option: str) -> str:
+    return f"the {LABELS_ALONE}" if option == BASELINE else option
+
+
+def _finding(setting: pd.DataFrame) -> list[str]:
+    """The clauses of a sentence. The best mean is the first row of `setting`."""
+    words, score = outcomes(setting), setting["score_name"].iloc[0]
     if words.empty:
-        return f"The labels alone give {score} {setting['test_f1'].iloc[0]:.3f}."
-
-    def those(word: str) -> pd.DataFrame:
-        return setting.loc[words.index[words == word]]
-
-    def change(rows: pd.DataFrame) -> str:
-        return "{} from {baseline_f1:.3f} to {test_f1:.3f}".format(score, **rows.iloc[0])
+        return [f"The labels alone give {score} {setting['test_score'].iloc[0]:.3f}"]
+    rows = {word: setting.loc[words.index[words == word]] for word in TONES}
+    first = setting.loc[words.index[0]]
+    alone = f" ({score} {first['alone']:.3f})" if pd.notna(first["alone"]) else ""
 
     def do(rows: pd.DataFrame, verb: str) -> str:
         who = listed(rows["ssl_method"]) if len(rows) <= 3 else f"{len(rows)} methods"
         return f"{who} {verb}{'s' if len(rows) == 1 else ''}"
 
-    helping, shifting, hurting = those(HELPS), those(SHIFT), those(HURTS)
     if (words == NO_VERDICT).all():
-        rows = those(NO_VERDICT)
-        if not (rows["gain"] > 0).any():
-            base = rows["baseline_f1"].iloc[0]
-            return f"So far, no method beats the labels alone ({score} {base:.3f})."
-        return f"So far, {rows['ssl_method'].iloc[0]} takes {change(rows)}. That may be chance."
-    if len(helping):
-        best = helping.iloc[0]
-        parts = [f"Use {best.ssl_method}: it raises {change(helping)}"]
-        if best.best_baseline_f1 > best.test_f1 and best.best_classifier != best.classifier:
-            parts = [
-                f"{best.ssl_method} raises {change(helping)}, but classifier="
-                f"{best.best_classifier} reaches {best.best_baseline_f1:.3f} on the labels alone"
-            ]
-        if len(helping) > 1:
-            parts.append(f"{do(helping.iloc[1:], 'help')} too")
-    elif len(shifting):
-        parts = [
-            f"{shifting['ssl_method'].iloc[0]} raises {change(shifting)} but not average "
-            "precision: a shift of the threshold, which needs no unlabeled rows"
-        ]
+        if not first["gain"] > 0:
+            return [f"So far, the best method does not beat the labels alone{alone}"]
+        return [f"So far, {first['ssl_method']} takes {_change(first)}. That may be chance"]
+    gaining = [word for word in (HELPS, UNCHECKED, SHIFT, MODEL_EFFECT) if len(rows[word])]
+    if gaining:
+        best = rows[gaining[0]].iloc[0]
+        parts = [_about_gain(best, gaining[0], has_best_mean=best.name == setting.index[0])]
+        parts += [f"{do(rows[HELPS].iloc[1:], 'help')} too"] if len(rows[HELPS]) > 1 else []
     else:
-        lead = "No clear gain over" if (words == INCONCLUSIVE).any() else "No gain over"
-        base = setting.loc[words.index[0], "baseline_f1"]
-        parts = [f"{lead} the labels alone ({score} {base:.3f})"]
-        unclear = those(INCONCLUSIVE)
+        unclear = rows[INCONCLUSIVE]
+        parts = [f"No {'clear ' * bool(len(unclear))}gain over the labels alone{alone}"]
         for best in unclear[unclear["gain"] >= MARGIN].head(1).itertuples():
-            parts.append(
-                f"{best.ssl_method} comes closest, with {best.gain:+.3f} and "
-                f"{best.won:.0f} of {best.seeds:.0f} seeds won"
-            )
-    if len(hurting):
-        parts.append(do(hurting, "hurt"))
-    return "; ".join(parts) + "."
+            if best.p_holm < ALPHA:
+                parts = [
+                    f"{best.ssl_method} gains {best.gain:+.3f}, but its {best.own_gain:+.3f} over "
+                    "the same method without unlabeled rows may be chance"
+                ]
+            else:
+                parts.append(
+                    f"{best.ssl_method} comes closest, with {best.gain:+.3f} and "
+                    f"{best.won:.0f} of {best.seeds:.0f} seeds won"
+                )
+    return [*parts, do(rows[HURTS], "hurt")] if len(rows[HURTS]) else parts
+
+
+def _change(row: pd.Series) -> str:
+    return "{score_name} from {baseline_score:.3f} to {test_score:.3f}".format(**row)
+
+
+def _about_gain(row: pd.Series, word: str, has_best_mean: bool) -> str:
+    raises = f"{row['ssl_method']} raises {_change(row)}"
+    simpler = f"classifier={row['simpler']} reaches {row['simpler_score']:.3f} on the labels alone"
+    if word == SHIFT:
+        return (
+            f"{raises} but not average precision: a shift of the threshold, which needs no "
+            "unlabeled rows"
+        )
+    if word == UNCHECKED:
+        return f"{raises}, but whether the unlabeled rows did that has not been checked"
+    if word == MODEL_EFFECT:
+        return (
+            f"{raises}, but it reaches {row['labeled_only_score']:.3f} when it is fitted on the "
+            f"labeled rows alone, and {simpler}"
+        )
+    if not row["beats_simpler"]:
+        is_better = row["simpler_score"] >= row["test_score"]
+        return f"{raises}, but {simpler}" + (": prefer that" if is_better else ", not clearly less")
+    return f"Use {row['ssl_method']}: it raises {_change(row)}" if has_best_mean else raises
 
 
 def tally(rows: pd.DataFrame) -> list[tuple[int, str, str]]:
@@ -116,40 +149,42 @@ def elsewhere(summary: pd.DataFrame, shown: pd.DataFrame) -> str:
     return f"{total} in other settings: {', '.join(f'{word} {n:,}' for n, word, _ in counts)}."
 
 
-def about_queries(against_random: pd.DataFrame) -> str:
-    judged = against_random[against_random["verdict"] != NO_VERDICT]
-    parts = [
-        f"{query} is clearly better in {(verdicts == HELPS).sum()} of "
-        + counted(len(verdicts), "comparison")
-        + (f" and worse in {worse}" if (worse := (verdicts == HURTS).sum()) else "")
-        for query, verdicts in judged.groupby("query")["verdict"]
-    ]
-    return f"Against random queries: {'; '.join(parts)}." if parts else ""
-
-
-def seeds_note(rows: pd.DataFrame) -> str:
-    """Why the verdicts of these rows want more seeds; empty if they do not."""
-    seeds = rows["seeds"].dropna()
-    short = seeds[seeds < WANTED_SEEDS]
-    if short.empty:
-        return ""
-    has = counted(short.max(), "seed")
-    if short.min() < short.max():
-        has = f"{short.min():.0f} to {has}"
-    who = "Each comparison has" if len(short) == len(seeds) else "Some comparisons have only"
-    return (
-        f"{who} {has}. A verdict needs at least {FEWEST_SEEDS} and wants {WANTED_SEEDS}. "
-        "This adds them, and skips the runs that are finished:"
+def lacking_runs(rows: pd.DataFrame) -> pd.Series:
+    """Which rows are part of a comparison that wants more seeds, or its controls."""
+    compared = rows["verdict"].notna() | (rows["option.query"] != "none")
+    return (compared & (rows["runs"] < WANTED_SEEDS)) | (
+        outcomes(rows).reindex(rows.index) == UNCHECKED
     )
+
+
+def seeds_note(summary: pd.DataFrame) -> str:
+    """Why more runs are wanted; empty if none are."""
+    lacking = summary[lacking_runs(summary)]
+    short = lacking.loc[lacking["runs"] < WANTED_SEEDS, "runs"]
+    notes = []
+    if len(short):
+        has = counted(short.max(), "seed")
+        has = f"{short.min():.0f} to {has}" if short.min() < short.max() else has
+        everywhere = summary["runs"].max() < WANTED_SEEDS
+        notes.append(
+            f"{'Each comparison has' if everywhere else 'Some comparisons have only'} {has}. "
+            f"A verdict needs at least {FEWEST_SEEDS} and wants {WANTED_SEEDS}."
+        )
+    if (lacking["verdict"] == UNCHECKED).any():
+        notes.append(
+            f"A gain needs controls, which follow a sweep of {FEWEST_SEEDS} seeds or more."
+        )
+    return " ".join([*notes, "This adds them, and skips the runs that are finished:"] * bool(notes))
 
 
 def cautions(summary: pd.DataFrame) -> list[str]:
     """What a reader must know before trusting the figures."""
     notes = []
-    if len(fixed := summary.loc[summary["fixed_test"], "dataset"].unique()):
+    unknown = summary["fixed_test"] & summary["gain_variance"].isna() & summary["p"].notna()
+    if len(fixed := summary.loc[unknown, "dataset"].unique()):
         notes.append(
-            f"With dataset.split=ordered, every seed of {listed(fixed)} has the same test rows. "
-            "Those intervals cover the hiding of labels only, not the choice of test rows."
+            f"Every seed of {listed(fixed)} has the same test rows, and its runs stored no "
+            "variance over them. Those intervals cover the hiding of labels only."
         )
     if (versions := summary["code"].nunique()) > 1:
         newest = summary.loc[summary["latest"].idxmax(), "code"]

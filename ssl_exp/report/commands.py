@@ -1,4 +1,4 @@
-"""The commands that add the seeds which the verdicts lack."""
+"""The commands that add the seeds and controls which the verdicts lack."""
 
 import json
 import shlex
@@ -9,26 +9,32 @@ from typing import Any
 import pandas as pd
 
 from ssl_exp.report.statistics import WANTED_SEEDS
+from ssl_exp.report.verdict_tables import outcomes
+from ssl_exp.report.verdicts import UNCHECKED
 
 Sweep = frozenset[tuple[str, tuple[str, ...]]]
 
 
 def seed_commands(summary: pd.DataFrame, arguments: Sequence[str] = ()) -> list[str]:
-    """Few sweeps that bring each of these rows, and no other configuration, to the wanted seeds.
+    """Few sweeps that give each row, and no other configuration, its seeds and its controls.
 
     `arguments` are for every command, such as those that lead to the store.
     """
     recorded = summary.dropna(subset="overrides").sort_values("latest")
-    newest: dict[Sweep, int] = {}
+    recorded["unchecked"] = outcomes(recorded).reindex(recorded.index) == UNCHECKED
+    n_seeds = max([WANTED_SEEDS, *recorded.loc[recorded["unchecked"], "runs"]])
+    newest: dict[Sweep, bool] = {}
     order: dict[str, None] = {}
     for row in recorded.to_dict("records"):
         overrides = _overrides(row)
         order.update(dict.fromkeys(overrides))
-        newest[frozenset((key, (value,)) for key, value in overrides.items())] = row["runs"]
-    sweeps = [sweep for sweep, seeds in newest.items() if seeds < WANTED_SEEDS]
+        sweep = frozenset((key, (value,)) for key, value in overrides.items())
+        newest[sweep] = row["runs"] < WANTED_SEEDS or row["unchecked"]
+    sweeps = [sweep for sweep, is_lacking in newest.items() if is_lacking]
     for key in order:
         sweeps = _joined_on(key, sweeps)
-    return [_command(dict(sweep), list(order), arguments) for sweep in sweeps]
+    commands = (_command(dict(sweep), list(order), arguments) for sweep in sweeps)
+    return [f'{command} "seed=range({n_seeds})"' for command in commands]
 
 
 def _overrides(row: dict[str, Any]) -> dict[str, str]:
@@ -39,7 +45,7 @@ def _overrides(row: dict[str, Any]) -> dict[str, str]:
         held = {
             axis: row[f"option.{axis}"] for axis in ("outlier", "query", "ssl_method", "classifier")
         }
-        if "labels" not in overrides:
+        if "labels" not in overrides and pd.notna(row["fraction"]):
             held["fraction"] = str(row["fraction"])
         if held["query"] != "none":
             held["budget"] = row["budget"]
@@ -65,4 +71,4 @@ def _command(sweep: dict[str, tuple[str, ...]], order: list[str], arguments: Seq
         for key in order
         if key in sweep
     ]
-    return f'{shlex.join(["ssl-exp", "-m", *arguments, *overrides])} "seed=range({WANTED_SEEDS})"'
+    return shlex.join(["ssl-exp", "-m", *arguments, *overrides])

@@ -7,34 +7,34 @@ from functools import cached_property
 import pandas as pd
 
 from ssl_exp.errors import InputError
+from ssl_exp.report import paper
+from ssl_exp.report.comparisons import contrast
 from ssl_exp.report.headline_setting import nearest_slice
-from ssl_exp.report.names import AXES, BASELINE, describe, without
-from ssl_exp.report.plots.calibration import calibration_plot
+from ssl_exp.report.names import AXES, BASELINE, LABELS_ALONE, describe_slice, without
+from ssl_exp.report.plots.calibration import calibration_figure
 from ssl_exp.report.plots.cost import cost_plot
+from ssl_exp.report.plots.curves import CEILING, REFERENCE, curves_plot, labels_plot
 from ssl_exp.report.plots.heat import classifiers_plot, outliers_plot
-from ssl_exp.report.plots.labels import labels_plot
-from ssl_exp.report.plots.queries import queries_plot
 from ssl_exp.report.plots.silhouette import silhouette_plot
+from ssl_exp.report.plots.style import as_files, looks
 from ssl_exp.report.source import Source
 from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import contrast_table, score_name
-from ssl_exp.report.verdicts import contrast
 
 _STAR = "A star marks a difference that passes the test."
+_BAND = "Means over the seeds, with one standard deviation."
+_ADD_RANDOM = "Add query=random to the sweep to see whether a strategy beats chance."
+_OF_QUERIES = ("ssl_method", "query", "budget")
 
 
 @dataclass(frozen=True)
 class Captioned:
-    """A plot, with the setting that it shows (`place`) and perhaps a table of its figures."""
+    """A plot by file type, with the setting that it shows (`place`) and perhaps a table."""
 
-    png: bytes
+    files: dict[str, bytes]
     place: str
     caption: str
     table: TextTable | None = None
-
-
-def place(rows: pd.DataFrame, *free: str) -> str:
-    return describe(rows.iloc[0], without(AXES, *free))
 
 
 class Figures:
@@ -58,11 +58,16 @@ class Figures:
         ]
 
     def labels(self, leader: pd.DataFrame) -> Captioned | None:
-        several = leader["runs"].max() > 1
-        caption = "Means over the seeds, with one standard deviation." if several else "One seed."
-        caption += " The ceiling is the same classifier with every training label."
-        png = labels_plot(leader, score_name(leader))
-        return Captioned(png, place(leader, "amount", "ssl_method"), caption)
+        score, where = score_name(leader), describe_slice(leader, "amount", "ssl_method")
+        points = paper.scores_by_seed(self.finished, leader.assign(column=leader["amount"]))
+        curves = _means(points, ["line", "column"])
+        caption = _BAND if leader["runs"].max() > 1 else "One seed."
+        if pd.notna(ceiling := leader["ceiling_score"].where(leader["alone"].notna()).median()):
+            ends = curves.drop_duplicates("column")
+            curves = pd.concat([curves, ends.assign(line=CEILING, mean=ceiling, deviation=0.0)])
+            caption += " The dotted line is the same classifier with every training label."
+        table = paper.area_table(points.assign(column=score), "method", where)
+        return Captioned(as_files(labels_plot, curves, score), where, caption, table)
 
     def classifiers(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "classifier")
@@ -74,43 +79,50 @@ class Figures:
             f"red where it loses. {_STAR} A gain over a weak classifier may still fall short of "
             "a strong one on the labels alone."
         )
-        return Captioned(classifiers_plot(rows), place(rows, *free), caption)
+        return Captioned(as_files(classifiers_plot, rows), describe_slice(rows, *free), caption)
 
     def queries(self, leader: pd.DataFrame) -> Captioned | None:
-        free = ("ssl_method", "query", "budget")
-        rows = nearest_slice(self._near_queries, leader, free)
+        rows = nearest_slice(self._near_queries, leader, _OF_QUERIES)
         if rows.empty:
             return None
         asked = rows[rows["option.query"] != "none"].assign(line=rows["query"])
         starts = rows[rows["option.query"] == "none"].drop(columns="option.query")
         starts = starts.merge(asked[["ssl_method", "line", "option.query"]].drop_duplicates())
-        png = queries_plot(pd.concat([starts.assign(n_queried=0), asked]), score_name(rows))
+        curves = pd.concat([starts, asked]).rename(columns={"test_score": "mean"})
+        files, where = (
+            _strategies_plot(curves, score_name(rows)),
+            describe_slice(rows, *_OF_QUERIES),
+        )
         tests = self.against_random[self.against_random.index.isin(rows.index)]
         if tests.empty:
-            caption = "Add query=random to the sweep to see whether a strategy beats chance."
-            return Captioned(png, place(rows, *free), f"Means over the seeds. {caption}")
-        table = contrast_table(tests, free, "Each strategy against random picks of as many rows")
-        caption = "Means over the seeds. A strategy is worth using where it is above random."
-        return Captioned(png, place(rows, *free), caption, table)
+            return Captioned(files, where, f"{_BAND} {_ADD_RANDOM}")
+        title = "Each strategy against random picks of as many rows"
+        caption = f"{_BAND} A strategy is worth using where it is above random."
+        return Captioned(files, where, caption, contrast_table(tests, _OF_QUERIES, title))
 
     def rounds(self, leader: pd.DataFrame) -> Captioned | None:
-        free = ("ssl_method", "query", "budget")
         asked = self.summary[self.summary["option.query"] != "none"]
         if asked.empty:
             return None
-        curves = self._round_curves
-        rows = nearest_slice(_beside(asked, asked.index.isin(curves.index), free), leader, free)
+        in_rounds = asked.index.isin(self._rounds["config"])
+        rows = nearest_slice(_beside(asked, in_rounds, _OF_QUERIES), leader, _OF_QUERIES)
         if rows.empty:
             return None
         several = rows["budget"].nunique() > 1
         rows["line"] = rows["query"] + (", budget " + rows["budget"] if several else "")
-        points = rows[["ssl_method", "option.query", "line"]].join(curves, how="inner")
-        at_once = rows[~rows.index.isin(curves.index) & (rows["option.query"] == "random")]
-        png = queries_plot(pd.concat([points, at_once]), score_name(rows))
-        caption = "The score after each round, as a mean over the seeds."
-        if not (rows["option.query"] == "random").any():
-            caption += " Add query=random to the sweep to see whether a strategy beats chance."
-        return Captioned(png, place(rows, *free), caption)
+        names = ["ssl_method", "option.query", "line", "budget"]
+        points = self._rounds.join(rows[names], on="config", how="inner")
+        is_random = rows["option.query"] == "random"
+        at_once = rows[is_random & ~rows.index.isin(points["config"])]
+        curves = [_means(points, [*names, "round"]), at_once.rename(columns={"test_score": "mean"})]
+        where = describe_slice(rows, *_OF_QUERIES)
+        caption = f"The score after each round. {_BAND}" + f" {_ADD_RANDOM}" * (not is_random.any())
+        widest = points[points["budget"] == rows.loc[rows["n_queried"].idxmax(), "budget"]]
+        column = widest["ssl_method"].replace(BASELINE, LABELS_ALONE)
+        table = paper.area_table(widest.assign(column=column), "strategy", where)
+        return Captioned(
+            _strategies_plot(pd.concat(curves), score_name(rows)), where, caption, table
+        )
 
     def outliers(self, leader: pd.DataFrame) -> Captioned | None:
         free = ("ssl_method", "amount")
@@ -122,7 +134,9 @@ class Figures:
             f"by seed. {_STAR}"
         )
         table = contrast_table(tests, free, "Dropping outliers against keeping them")
-        return Captioned(outliers_plot(tests), place(tests, *free), caption, table)
+        return Captioned(
+            as_files(outliers_plot, tests), describe_slice(tests, *free), caption, table
+        )
 
     def silhouette(self, leader: pd.DataFrame) -> Captioned | None:
         runs = self.finished[self.finished["tags.ssl_exp.silhouette"].notna()]
@@ -143,7 +157,9 @@ class Figures:
             "nearer to another."
         )
         where = f"{run['dataset']}, seed {run['seed']}: {found['clustering']}"
-        return Captioned(silhouette_plot(found["clusters"], found["mean"]), where, caption)
+        return Captioned(
+            as_files(silhouette_plot, found["clusters"], found["mean"]), where, caption
+        )
 
     def calibration(self, leader: pd.DataFrame) -> Captioned | None:
         rows = self.summary[self.summary["option.classifier"] == "auto"]
@@ -153,7 +169,7 @@ class Figures:
         rows = nearest_slice(rows, leader, ["ssl_method"])
         if rows.empty:
             return None
-        best = rows.nlargest(1, "test_f1")
+        best = rows.nlargest(1, "test_score")
         bins = self._calibration_bins[self._calibration_bins["config"] == best.index[0]]
         count = bins.groupby("step")["count"].sum()
         confidence, accuracy = (
@@ -164,7 +180,9 @@ class Figures:
             "The test rows of all seeds. On the dashed line, nine in ten of the rows that were "
             "given 0.9 are right."
         )
-        return Captioned(calibration_plot(confidence, accuracy, count), place(best), caption)
+        return Captioned(
+            as_files(calibration_figure, confidence, accuracy, count), describe_slice(best), caption
+        )
 
     def time(self, leader: pd.DataFrame) -> Captioned | None:
         rows = nearest_slice(leader[leader["seconds"] > 0], leader, ["ssl_method"], "ssl_method")
@@ -174,7 +192,9 @@ class Figures:
             "The time of a whole run, as if it ran alone. The gray line is the best score to be "
             "had in that time."
         )
-        return Captioned(cost_plot(rows, score_name(rows)), place(rows, "ssl_method"), caption)
+        return Captioned(
+            as_files(cost_plot, rows, score_name(rows)), describe_slice(rows, "ssl_method"), caption
+        )
 
     @cached_property
     def _near_queries(self) -> pd.DataFrame:
@@ -183,9 +203,7 @@ class Figures:
             self.summary["option.query"].ne("none"),
             self.summary["option.query"].eq("random"),
         )
-        return _beside(
-            self.summary, control if control.any() else asked, ("ssl_method", "query", "budget")
-        )
+        return _beside(self.summary, control if control.any() else asked, _OF_QUERIES)
 
     @cached_property
     def against_random(self) -> pd.DataFrame:
@@ -197,11 +215,18 @@ class Figures:
         return contrast(self.finished, methods, "outlier", "none")
 
     @cached_property
-    def _round_curves(self) -> pd.DataFrame:
-        """Means by round, not by step: a share of the rows is a different number for each seed."""
-        points = self._series("round_test_f1").sort_values("step")
-        rounds = points.groupby(["config", points.groupby("run_id").cumcount()])
-        return rounds.agg(n_queried=("step", "mean"), test_f1=("value", "mean")).droplevel(1)
+    def _rounds(self) -> pd.DataFrame:
+        """A row for each round of each run, with its `n_labeled` and `score`."""
+        both = pd.concat([self._series("round_test_score"), self._series("round_test_f1")])
+        points = both.drop_duplicates(["run_id", "step"]).sort_values("step")  # F1: first release
+        runs = self.finished.set_index("run_id")
+        at_start = runs["metrics.n_labeled"] - runs["metrics.n_queried"]
+        return points.assign(
+            # By round, not by step: a share of the rows is a different number for each seed.
+            round=points.groupby("run_id").cumcount(),
+            n_labeled=points["step"] + points["run_id"].map(at_start),
+            score=points["value"],
+        )
 
     @cached_property
     def _calibration_bins(self) -> pd.DataFrame:
@@ -213,7 +238,20 @@ class Figures:
 
     def _series(self, name: str) -> pd.DataFrame:
         points = self.source.series(name)[["run_id", "step", "value"]]
-        return points.merge(self.finished[["run_id", "config"]])
+        points = points.astype({"step": int, "value": float})
+        return points.merge(self.finished[["run_id", "config", "seed"]])
+
+
+def _means(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    columns = {"mean": ("score", "mean"), "deviation": ("score", "std")}
+    return points.groupby(keys).agg(n_labeled=("n_labeled", "mean"), **columns).reset_index()
+
+
+def _strategies_plot(curves: pd.DataFrame, score: str) -> dict[str, bytes]:
+    by_chance = looks(curves.loc[curves["option.query"] == "random", "line"])
+    styles = {name: look | REFERENCE for name, look in by_chance.items()}
+    curves = curves.assign(panel=curves["ssl_method"].replace(BASELINE, LABELS_ALONE))
+    return as_files(curves_plot, curves, score, styles)
 
 
 def _beside(rows: pd.DataFrame, chosen: pd.Series, free: tuple[str, ...]) -> pd.DataFrame:

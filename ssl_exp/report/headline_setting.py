@@ -29,7 +29,7 @@ def by_prominence(summary: pd.DataFrame) -> list[pd.DataFrame]:
         newest=("newest", "max"),
         plain=("plain", "max"),
         size=("plain", "size"),
-        baseline=("baseline_f1", "median"),
+        baseline=("baseline_score", "median"),
     )
     contexts = dict(list(summary.groupby(rows["context"])))
     return [contexts[key] for key in merits.sort_values(list(merits), ascending=False).index]
@@ -71,7 +71,7 @@ def nearest_slice(
         {
             "alike": (rows[shared] == lead[shared]).sum(axis=1),
             "size": slices.map(slices.value_counts()),
-            "fraction": rows["fraction"],
+            "fraction": rows["fraction"].fillna(0),
         }
     )
     return rows[slices == slices[merits.sort_values(list(merits)).index[-1]]]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ssl_exp.report.names import AXES, counted, describe
+from ssl_exp.report.names import AXES, counted, describe, listed
 from ssl_exp.report.runs import Runs, missing_runs
 from ssl_exp.report.text_table import Cell, TextTable
 
@@ -27,7 +27,7 @@ def _by_configuration(runs: pd.DataFrame, kind: str, more: list[str], caption: s
         key = (describe(row, AXES), *(row[column] for column in more))
         seeds.setdefault(key, []).append(row["seed"])
     rows = [
-        [Cell(name), Cell(", ".join(map(str, numbers))), *map(Cell, rest)]
+        [Cell(name), Cell(listed(map(str, numbers))), *map(Cell, rest)]
         for (name, *rest), numbers in sorted(seeds.items())
     ]
     header = ["run", "seeds", *more]

@@ -1,19 +1,22 @@
 """Short names for configurations, which differ wherever the configurations do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
 BASELINE = "none"
+LABELS_ALONE = "labels alone"
 # Runs may be averaged only if they agree on every axis. Without the method, the axes make a
 # setting; without the amount of labels too, a context.
 CONTEXT = ["dataset", "classifier", "outlier", "query", "budget", "tune", "experiment"]
-CONTEXT += ["other", "code"]
+CONTEXT += ["encoder", "metric", "other", "code"]
 SETTING = [*CONTEXT, "amount"]
 AXES = [*SETTING, "ssl_method"]
-_OPTIONS = ["classifier", "outlier", "query", "tune", "ssl_method"]
+_OPTIONS = ["classifier", "outlier", "query", "tune", "ssl_method", "encoder", "metric"]
+#: Options that go without saying. Runs of the first release had no others, and do not name them.
+_IMPLIED = {"encoder": "auto", "metric": "f1"}
 _NAMED = {*_OPTIONS, "dataset", "experiment", "budget", "fraction", "labels"}
 
 
@@ -34,14 +37,20 @@ def name_axes(settings: pd.DataFrame, hashes: pd.DataFrame) -> pd.DataFrame:
         return base.where(varying == "", base + " (" + varying + ")")
 
     files = column("dataset.path").map(lambda path: PurePath(path).name)
-    dataset = named("dataset", files.where(column("dataset") == "file", column("dataset")), [])
-    names = pd.DataFrame({"dataset": _with_hash(dataset, hashes["data"], [dataset])})
+    source = (column("dataset") + " " + column("dataset.id")).str.rstrip()
+    source = files.where((source == "file") & (files != ""), source)
+    # Another version of the package may have other settings, and another hash of the same data.
+    version = [hashes["package"]]
+    dataset = named("dataset", source, version)
+    names = pd.DataFrame({"dataset": _with_hash(dataset, hashes["data"], [dataset, *version])})
     names["experiment"] = column("experiment")
     scope = [names["dataset"], names["experiment"], column("tune")]
     for option in _OPTIONS:
-        names[option] = named(option, column(option).replace("", "none"), scope)
+        base = column(option).replace("", _IMPLIED.get(option, "none"))
+        names[option] = named(option, base, scope + version * (option in _IMPLIED))
     names["budget"] = pd.to_numeric(column("budget")).fillna(0).map("{:.12g}".format)
     hidden = (100 * pd.to_numeric(column("fraction"))).map("{:.10g}% hidden".format)
+    hidden = hidden.where(column("fraction") != "", "given labels")
     names["amount"] = hidden.where(column("labels") == "", column("labels") + " labels")
     other = [key for key in settings if key not in _NAMED and not _belongs_to_option(key)]
     names["other"] = _varying(settings[other], scope)
@@ -78,16 +87,35 @@ def describe(row: Any, axes: Iterable[str] = CONTEXT) -> str:
         name = row[axis]
         if axis in ("dataset", "amount", "other"):
             parts.append(name)
-        elif axis == "ssl_method" or name not in ("", "none", "0"):
+        elif axis in ("ssl_method", "classifier") or name not in (
+            "",
+            "0",
+            _IMPLIED.get(axis, "none"),
+        ):
             parts.append(f"{axis}={name}")
     return ", ".join(part for part in parts if part)
 
 
-def score_name(params: Mapping[str, Any]) -> str:
-    """What to call the metric of a run. Runs of the first release have none, and mean F1."""
-    name = (params.get("metric._target_") or "f1").rpartition(".")[2].removesuffix("_score")
+def describe_slice(rows: pd.DataFrame, *free: str) -> str:
+    """What rows have in common that differ on the `free` axes alone."""
+    return describe(rows.iloc[0], without(AXES, *free))
+
+
+def score_name(target: str, greater_is_better: object = True) -> str:
+    """What to call the metric with this `_target_`. Runs of the first release have none."""
+    name = (target or "f1").rpartition(".")[2].removesuffix("_score")
     name = {"f1": "F1", "mcc": "MCC", "roc_auc": "ROC AUC"}.get(name, name.replace("_", " "))
-    return f"negative {name}" if str(params.get("metric.greater_is_better")) == "False" else name
+    return f"negative {name}" if str(greater_is_better) == "False" else name
+
+
+def label_counts(amount: str, n_labeled: float, n_queried: float) -> str:
+    """Such as "70 labels (50 queried)" or "85% hidden (3,201 labels)"."""
+    if pd.isna(n_labeled):
+        return amount
+    labels, queried = counted(n_labeled, "label"), [f"{n_queried:,.0f} queried"] * (n_queried > 0)
+    if amount.endswith("hidden"):
+        return f"{amount} ({', '.join([labels, *queried])})"
+    return f"{labels} ({queried[0]})" if queried else labels
 
 
 def without(axes: Iterable[str], *left_out: str) -> list[str]:
@@ -98,6 +126,8 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
 
 
-def listed(names: Iterable[str]) -> str:
-    *first, last = names
+def listed(names: Iterable[str], most: int = 12) -> str:
+    *first, last = items = list(names)
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
     return f"{', '.join(first)} and {last}" if first else last

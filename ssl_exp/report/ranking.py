@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ssl_exp.report.names import BASELINE
+from ssl_exp.report.names import BASELINE, LABELS_ALONE
 from ssl_exp.report.statistics import ALPHA, holm
 from ssl_exp.report.text_table import Cell, TextTable
 
@@ -46,16 +46,16 @@ class Ranking:
 
 
 def scores_by_dataset(rows: pd.DataFrame) -> pd.DataFrame:
-    """Mean F1, with data sets down and the methods that all of them have across.
+    """Mean scores, with data sets down and the methods that all of them have across.
 
     Variants of one data set are no independent evidence, so only one of them is kept.
     """
     source = rows["dataset"].str.replace(r"( \(.*\))?( #\w+)?$", "", regex=True)
     rows = rows[rows["dataset"] == rows.groupby(source)["dataset"].transform("first")]
-    scores = rows.pivot(index="dataset", columns="ssl_method", values="test_f1")
-    baseline = rows.sort_values("runs").groupby("dataset")["baseline_f1"].last()
+    scores = rows.pivot(index="dataset", columns="ssl_method", values="test_score")
+    baseline = rows.sort_values("runs").groupby("dataset")["alone"].last()
     scores[BASELINE] = scores.get(BASELINE, baseline).fillna(baseline)
-    return scores.dropna(axis=1).rename(columns={BASELINE: "labels alone"})
+    return scores.dropna(axis=1).rename(columns={BASELINE: LABELS_ALONE})
 
 
 def rank_methods(scores: pd.DataFrame) -> Ranking:

@@ -5,14 +5,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from ssl_exp.report import answer, headline_setting, replication, sections
+from ssl_exp.report import answer, headline_setting, paper, replication, sections, strategies
 from ssl_exp.report.commands import seed_commands
 from ssl_exp.report.figures import Figures
 from ssl_exp.report.missing_runs import missing_run_tables
 from ssl_exp.report.names import counted, describe
 from ssl_exp.report.runs import select_runs
 from ssl_exp.report.source import Source
-from ssl_exp.report.statistics import WANTED_SEEDS
 from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import tally_table, verdict_grid, verdict_table
 from ssl_exp.report.verdicts import summarize
@@ -24,6 +23,8 @@ _MOST_FOLDED_ROWS = 500
 class Report:
     """The findings of an experiment. `arguments` are added to the commands that it prints.
 
+    `compare` names the method that is tested against each rival.
+
     Attributes
     ----------
     summary : DataFrame
@@ -32,24 +33,48 @@ class Report:
         The summary's rows by context: all, those that the answer rests on, and the others.
     """
 
-    def __init__(self, source: Source, experiment: str, arguments: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        source: Source,
+        experiment: str,
+        arguments: Sequence[str] = (),
+        compare: str | None = None,
+    ) -> None:
         self.experiment = experiment
         self.runs = select_runs(source.results())
-        self.summary = summarize(self.runs.finished)
+        finished = self.runs.finished
+        self.summary = summarize(finished)
         self.contexts = headline_setting.by_prominence(self.summary)
         self.front = headline_setting.up_front(self.contexts)
         self.rest = [rows for rows in self.contexts if all(rows is not own for own in self.front)]
         shown = pd.concat(self.front)
-        self.headline = answer.headline(shown)
-        self.findings = [(describe(rows.iloc[0]), answer.findings(rows)) for rows in self.front]
+        self.figures = Figures(source, finished, self.summary)
+        against_random = self.figures.against_random
+        self.headline = (
+            answer.headline(shown)
+            or strategies.headline(against_random)
+            or "No verdict: only the baseline has been run"
+        )
+        self.findings = [
+            (describe(rows.iloc[0]), answer.findings(finished, rows)) for rows in self.front
+        ]
+        self.strategies = [
+            found
+            for leader in headline_setting.leaders(self.contexts)
+            if (found := strategies.findings(finished, self.summary, against_random, leader))
+        ]
         self.elsewhere = answer.elsewhere(self.summary, shown)
         self.cautions = answer.cautions(self.summary)
         self.missing_runs = missing_run_tables(self.runs)
-        self.figures = Figures(source, self.runs.finished, self.summary)
-        self.queries = answer.about_queries(self.figures.against_random)
+        self.queries = strategies.tally(against_random)
+
+        main = headline_setting.nearest_slice(self.summary, self.front[0], paper.FREE)
+        self.paper_rows = paper.with_columns(main)
+        chosen = paper.chosen_method(main, compare)
+        self.rival_tests = [paper.rival_tests(finished, rows, chosen) for rows in self.paper_rows]
 
         # Unless the answer itself lacks seeds, the commands wait at the end of the page.
-        self.seeds_are_urgent = bool((shown["seeds"] < WANTED_SEEDS).any())
+        self.seeds_are_urgent = bool(answer.lacking_runs(shown).any())
         self.commands = seed_commands(self.summary, arguments)
         self.seeds_note = answer.seeds_note(self.summary) if self.commands else ""
 
@@ -96,7 +121,12 @@ class Report:
 
     @cached_property
     def sections(self) -> list[sections.Section]:
+        tables = []
+        for rows, tests in zip(self.paper_rows, self.rival_tests, strict=True):
+            tables.append(paper.score_table(self.runs.finished, rows))
+            tables += [paper.rival_table(tests)] if len(tests) else []
         found = [
+            sections.Section("scores", "Scores", [], tables=tables, open_tables=2),
             sections.ranking_section(self.summary, self.front[0]),
             *sections.plot_sections(self.figures, headline_setting.leaders(self.contexts)),
             sections.replication_section(*self.thesis) if self.thesis else None,
@@ -104,11 +134,9 @@ class Report:
         return [section for section in found if section]
 
     def all_tables(self) -> list[TextTable]:
-        tables = [table for pair in self.verdict_tables for table in pair]
+        """The scores first, since a paper is likeliest to want them."""
+        tables: list[TextTable | None] = []
         for section in self.sections:
             tables += [*(figure.table for figure in section.figures), *section.tables]
-        return [
-            table
-            for table in [*tables, *self.tallies, *self.other_tables, *self.missing_runs]
-            if table
-        ]
+        tables += [table for pair in self.verdict_tables for table in pair]
+        return [*filter(None, tables), *self.tallies, *self.other_tables, *self.missing_runs]

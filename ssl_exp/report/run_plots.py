@@ -58,7 +58,8 @@ def contour_png(
     x, y = positions[names[0]], positions[names[1]] if len(names) > 1 else values
     if len(names) > 1 and np.ptp(values[feasible]) > 0:
         axes.contourf(*_smoothed(x[feasible], y[feasible], values[feasible]), levels=12, alpha=0.5)
-    dots = axes.scatter(x[feasible], y[feasible], c=values[feasible], edgecolors="white", zorder=3)
+    rising = np.argsort(values)[: feasible.sum()]  # of trials at one point, the best is on top
+    dots = axes.scatter(x[rising], y[rising], c=values[rising], edgecolors="white", zorder=3)
     axes.plot(x[~feasible], y[~feasible], "x", color=BAD)
     axes.plot(x[np.nanargmax(values)], y[np.nanargmax(values)], "o", ms=14, mfc="none", mec="black")
     figure.colorbar(dots, label=objective)

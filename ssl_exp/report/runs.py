@@ -4,14 +4,20 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ssl_exp.config.recipe import TEST_SHARE
 from ssl_exp.errors import InputError
 from ssl_exp.report.names import AXES, CONTEXT, SETTING, name_axes
 
 _TAGS = ["kind", "identity", "data_hash", "code_hash", "version", "error", "overrides"]
-_TAGS += ["package_hash", "silhouette"]
-METRICS = ["test_f1", "test_precision", "test_recall", "baseline_f1", "ceiling_f1", "gain_f1"]
-METRICS += ["gain_average_precision", "train_label_f1", "n_labeled", "n_queried", "n_train"]
-METRICS += ["n_test", "n_classes", "seconds"]
+_TAGS += ["package_hash", "silhouette", "jackknife", "test_rows"]
+_PARAMS = ["fraction", "metric", "metric._target_", "metric.greater_is_better"]
+_PARAMS += ["dataset.split", "dataset.test_path"]
+_SCORED = ("test", "baseline", "ceiling", "gain")
+METRICS = [f"{of}_{name}" for name in ("score", "f1") for of in _SCORED]
+METRICS += [f"{of}_{name}" for of in ("labeled_only", "auto") for name in ("score", "variance")]
+METRICS += ["gain_variance", "gain_average_precision", "test_precision", "test_recall"]
+METRICS += ["train_label_f1", "n_labeled", "n_queried", "n_train", "n_test", "n_known", "n_classes"]
+METRICS += ["seconds"]
 
 
 @dataclass(frozen=True)
@@ -22,8 +28,8 @@ class Runs:
     ----------
     finished, failed : DataFrame
         A row per run, with its name on each axis, `seed`, and `config`: a number that runs share
-        if they differ in the seed alone. A failed run has its `error`. The store's own columns
-        keep their prefixes.
+        if they differ in the seed alone. A failed run has its `error`, and a finished one its
+        `test_share`, `labeled_share` and `fixed_test`. The store's columns keep their prefixes.
     repeats : int
         How many finished runs were left out because a later one repeats them.
     """
@@ -47,7 +53,11 @@ class Runs:
 def select_runs(results: pd.DataFrame) -> Runs:
     """Keep the latest finished copy of each run, and the failures that nothing has made good."""
     tags = [f"tags.ssl_exp.{tag}" for tag in _TAGS]
-    wanted = [*tags, *(f"metrics.{name}" for name in METRICS)]
+    wanted = [
+        *tags,
+        *(f"params.{name}" for name in _PARAMS),
+        *(f"metrics.{name}" for name in METRICS),
+    ]
     runs = results.reindex(columns=results.columns.union(wanted, sort=False))
     runs = runs.astype(dict.fromkeys(tags, str))
     runs = runs[runs["tags.ssl_exp.kind"] == "run"]
@@ -57,6 +67,9 @@ def select_runs(results: pd.DataFrame) -> Runs:
             'ssl-exp -m ssl_method=l2tsvm,labelprop "seed=range(10)"'
         )
     runs = runs.sort_values("start_time", kind="stable", ignore_index=True).copy()
+    first_release = runs["params.metric"].isna()  # it knew no other metric than F1
+    for of in _SCORED:
+        runs.loc[first_release, f"metrics.{of}_score"] = runs[f"metrics.{of}_f1"]
     params = runs.filter(regex=r"^params\.(?!best\.|seed$)").dropna(axis=1, how="all")
     settings = params.fillna("").astype(str).rename(columns=lambda c: c.removeprefix("params."))
     hashes = pd.DataFrame(
@@ -68,8 +81,8 @@ def select_runs(results: pd.DataFrame) -> Runs:
     runs["config"] = runs.groupby(["request", hashes["data"], hashes["code"]], sort=False).ngroup()
 
     ended = runs["status"] == "FINISHED"
-    done = ended & runs["metrics.test_f1"].notna()
-    unexplained = ended.map({True: "Its test F1 is undefined.", False: "It did not finish."})
+    done = ended & runs["metrics.test_score"].notna()
+    unexplained = ended.map({True: "Its test score is undefined.", False: "It did not finish."})
     runs["error"] = runs["tags.ssl_exp.error"].fillna(unexplained)
     finished = runs[done].drop_duplicates(["config", "seed"], keep="last")
     identity = runs["tags.ssl_exp.identity"].fillna(runs["run_id"])
@@ -83,7 +96,25 @@ def select_runs(results: pd.DataFrame) -> Runs:
     names = name_axes(settings.loc[first], hashes.loc[first])
     names.index = runs.loc[first, "config"]
     repeats = int(done.sum()) - len(finished)
-    return Runs(finished.join(names, on="config"), failed.join(names, on="config"), repeats)
+    finished = finished.join(_overlaps(finished)).join(names, on="config")
+    return Runs(finished, failed.join(names, on="config"), repeats)
+
+
+def _overlaps(runs: pd.DataFrame) -> pd.DataFrame:
+    """How much the seeds of a configuration have in common."""
+    n_test, rows = runs["metrics.n_test"], runs.groupby("config")["tags.ssl_exp.test_rows"]
+    n_known = runs["metrics.n_known"].fillna(runs["metrics.n_train"] + n_test)
+    seen_fixed = (rows.transform("nunique") == 1) & (rows.transform("size") > 1)
+    by_design = (runs["params.dataset.split"] == "ordered") | runs[
+        "params.dataset.test_path"
+    ].notna()
+    return pd.DataFrame(
+        {
+            "test_share": (n_test / n_known).fillna(TEST_SHARE),
+            "labeled_share": (runs["metrics.n_labeled"] / n_known).fillna(0),
+            "fixed_test": seen_fixed | by_design,
+        }
+    )
 
 
 def missing_runs(runs: Runs) -> pd.DataFrame:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ssl_exp.report import replication
-from ssl_exp.report.figures import Captioned, Figures, place
+from ssl_exp.report.figures import Captioned, Figures
 from ssl_exp.report.headline_setting import nearest_slice
-from ssl_exp.report.names import counted, listed
+from ssl_exp.report.names import counted, describe_slice, listed
 from ssl_exp.report.plots.agreement import agreement_plot
 from ssl_exp.report.plots.ranks import ranks_plot
+from ssl_exp.report.plots.style import as_files
 from ssl_exp.report.ranking import rank_methods, scores_by_dataset
 from ssl_exp.report.statistics import ALPHA
 from ssl_exp.report.text_table import TextTable
@@ -19,13 +20,14 @@ _MOST_PLOTS_OF_A_KIND = 8
 
 @dataclass(frozen=True)
 class Section:
-    """The page shows the first figure and the first table, and folds the others."""
+    """The page shows the first figure and `open_tables` tables, and folds the others."""
 
     name: str
     title: str
     figures: list[Captioned]
     intro: str = ""
     tables: list[TextTable] = field(default_factory=list)
+    open_tables: int = 1
 
 
 def plot_sections(figures: Figures, leaders: list[pd.DataFrame]) -> list[Section]:
@@ -46,7 +48,7 @@ def ranking_section(summary: pd.DataFrame, leader: pd.DataFrame) -> Section | No
         if min(scores.shape) < 2 or len(figures) == _MOST_PLOTS_OF_A_KIND:
             continue
         ranking = rank_methods(scores)
-        caption = f"Ranks by mean test F1 on {listed(scores.index)}. "
+        caption = f"Ranks by mean test {part['score_name'].iloc[0]} on {listed(scores.index)}. "
         if ranking.friedman is not None:
             differ = "the methods differ" if ranking.friedman < ALPHA else "no difference is shown"
             caption += f"Friedman's test gives p = {ranking.friedman:.2g}: {differ}. "
@@ -55,9 +57,9 @@ def ranking_section(summary: pd.DataFrame, leader: pd.DataFrame) -> Section | No
         )
         if 2 ** (1 - len(scores)) * len(ranking.pairs) >= ALPHA:
             caption += f" With only {counted(len(scores), 'data set')}, it can tell none apart."
-        where = place(part, "dataset", "ssl_method")
+        where = describe_slice(part, "dataset", "ssl_method")
         table = ranking.table(f"Pairs of methods over {len(scores)} data sets: {where}")
-        figures.append(Captioned(ranks_plot(ranking), where, caption, table))
+        figures.append(Captioned(as_files(ranks_plot, ranking), where, caption, table))
     return Section("ranks", "Over several data sets", figures) if figures else None
 
 
@@ -80,7 +82,7 @@ def replication_section(rows: pd.DataFrame, published: pd.DataFrame) -> Section:
         f"A point for each figure; the band is {replication.CLOSE} either way. In the tables, "
         "blue is above the band and orange below it."
     )
-    where = place(rows, "classifier", "outlier", "query", "budget", "amount", "ssl_method")
-    figure = Captioned(agreement_plot(published, replication.CLOSE), where, caption)
+    where = describe_slice(rows, "classifier", "outlier", "query", "budget", "amount", "ssl_method")
+    figure = Captioned(as_files(agreement_plot, published, replication.CLOSE), where, caption)
     tables = [replication.agreement_table(published), *replication.published_tables(published)]
     return Section("replication", "Beside the thesis", [figure], intro, tables)

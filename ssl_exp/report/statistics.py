@@ -15,18 +15,15 @@ HELPS, HURTS, NEGLIGIBLE, INCONCLUSIVE = "helps", "hurts", "negligible", "inconc
 NO_VERDICT = "no verdict"
 
 
-def judge(
-    differences: pd.Series, comparison: pd.Series, overlap: pd.Series, family: pd.Series
-) -> pd.DataFrame:
-    """Test paired differences with the corrected t-test of Nadeau and Bengio (2003).
+def paired_tests(pairs: pd.DataFrame) -> pd.DataFrame:
+    """A two-sided t-test of each comparison, with a standard error for seeds that share rows.
 
     Parameters
     ----------
-    differences, comparison : Series with a row per seed of each comparison
-        The difference, and the comparison that it belongs to.
-    overlap, family : Series indexed by comparison
-        Test rows over training rows (0 for the plain t-test), and the group of comparisons
-        within which Holm's correction applies.
+    pairs : DataFrame with a row for each seed of each comparison
+        `comparison`; `family`, within which Holm's correction applies; `gain`, the difference of
+        two scores; its `variance` over the test rows, NaN if unknown; and `test_share` and
+        `labeled_share`, the chances that another seed also tests on a row, or has its label.
 
     Returns
     -------
@@ -34,32 +31,62 @@ def judge(
         `gain`, its 95% interval `low` and `high`, `seeds`, `won`, `p`, `p_holm`, `verdict`,
         and `detectable`: the true gain that would be found four times in five.
     """
-    tests = differences.groupby(comparison).agg(gain="mean", spread="std", seeds="count")
-    tests["won"] = (differences > 0).groupby(comparison).sum()
-    overlap, family = overlap[tests.index], family[tests.index]
-    error = tests["spread"] * np.sqrt(1 / tests["seeds"] + overlap)
+    seeds = pairs.assign(won=pairs["gain"] > 0).dropna(subset="gain").groupby("comparison")
+    tests = seeds.agg(gain=("gain", "mean"), seeds=("gain", "count"), won=("won", "sum"))
+    design, family = (
+        seeds[["variance", "test_share", "labeled_share"]].mean(),
+        seeds["family"].first(),
+    )
+    error = standard_error(seeds["gain"].var(), tests["seeds"], *(design[c] for c in design))
     freedom = tests["seeds"] - 1
     reach = special.stdtrit(freedom, 1 - ALPHA / 2) * error
     tests["low"], tests["high"] = tests["gain"] - reach, tests["gain"] + reach
 
     # On fixed test rows, seeds that all give one result may be one experiment many times over.
-    copies = (overlap == 0) & (tests["spread"] < 1e-12) & (tests["gain"] != 0)
-    judged = (tests["seeds"] >= FEWEST_SEEDS) & ~copies
+    copies = (design["test_share"] == 0) & (error < 1e-12) & (tests["gain"] != 0)
+    tested = (tests["seeds"] >= FEWEST_SEEDS) & ~copies
     statistic = (tests["gain"].abs() / error).fillna(0)
-    tests["p"] = (2 * special.stdtr(freedom, -statistic)).where(judged)
+    tests["p"] = (2 * special.stdtr(freedom, -statistic)).where(tested)
     tests["p_holm"] = holm(tests["p"], family)
-    rivals = judged.groupby(family).transform("sum")
-    errors_needed = [*map(_errors_needed, freedom[judged], rivals[judged])]
-    tests["detectable"] = error[judged] * np.array(errors_needed)
+    rivals = tested.groupby(family).transform("sum")
+    errors_needed = [*map(_errors_needed, freedom[tested], rivals[tested])]
+    tests["detectable"] = error[tested] * np.array(errors_needed)
 
     small = (tests["low"] >= -MARGIN) & (tests["high"] <= MARGIN)
     clear = tests["p_holm"] < ALPHA
     tests["verdict"] = np.select(
-        [~judged, small, clear & (tests["gain"] > 0), clear],
+        [~tested, small, clear & (tests["gain"] > 0), clear],
         [NO_VERDICT, NEGLIGIBLE, HELPS, HURTS],
         INCONCLUSIVE,
     )
     return tests
+
+
+def judge(
+    differences: pd.Series, comparison: pd.Series, overlap: pd.Series, family: pd.Series
+) -> pd.DataFrame:
+    """`paired_tests` of differences whose variance over the test rows is unknown."""
+    pairs = pd.DataFrame({"gain": differences, "comparison": comparison})
+    shares = {"test_share": comparison.map(overlap), "labeled_share": 0.0}
+    return paired_tests(pairs.assign(family=comparison.map(family), variance=np.nan, **shares))
+
+
+def standard_error(
+    between_seeds: pd.Series,
+    seeds: pd.Series,
+    over_test_rows: pd.Series,
+    test_share: pd.Series,
+    labeled_share: pd.Series,
+) -> pd.Series:
+    """Of the mean gain, from its variances between the seeds and over one run's test rows.
+
+    More seeds average away neither the luck of the test rows that they share, nor that of the
+    labels that they share. An unknown variance over test rows is taken to be all the variance.
+    """
+    of_labels = (between_seeds - (1 - test_share) * over_test_rows).clip(lower=0).fillna(0)
+    of_test_rows = over_test_rows.fillna(between_seeds)
+    odds = labeled_share / (1 - labeled_share)
+    return np.sqrt(between_seeds / seeds + test_share * of_test_rows + odds * of_labels)
 
 
 def holm(p: pd.Series, family: pd.Series) -> pd.Series:

@@ -16,10 +16,9 @@ def brief(report: Report) -> str:
     blocks = [f"{report.headline}. ({one_line(report.experiment)}: {report.size})"]
     with_tables = len(report.front) <= _MOST_TABLES
     for (place, findings), (table, _) in zip(report.findings, report.verdict_tables, strict=True):
-        lines = [one_line(place), *(_wrap(f"{amount}: {text}", "  ") for amount, text in findings)]
-        if with_tables:
-            lines.append(as_text(_narrowed(table)))
-        blocks.append("\n".join(lines))
+        narrowed = [as_text(_narrowed(table))] if with_tables else []
+        blocks.append("\n".join([_said(place, findings), *narrowed]))
+    blocks += [_said(*found) for found in report.strategies]
     blocks += [_wrap(text) for text in [report.elsewhere, report.queries, *report.cautions] if text]
     if report.seeds_note and report.seeds_are_urgent:
         commands = _first([f"  {one_line(command)}" for command in report.commands], _MOST_COMMANDS)
@@ -33,9 +32,14 @@ def brief(report: Report) -> str:
     return "\n\n".join(blocks)
 
 
+def _said(place: str, findings: list[tuple[str, str]]) -> str:
+    lines = (_wrap(f"{amount}: {text}", "  ") for amount, text in findings)
+    return "\n".join([one_line(place), *lines])
+
+
 def _narrowed(table: TextTable) -> TextTable:
     """A table without what the findings above it say, and a grid without its commonest word."""
-    table = table.trimmed("baseline")
+    table = table.trimmed("baseline", "AP gain")
     rows = [[Cell(c.text) if c.detail == INCONCLUSIVE else c for c in row] for row in table.rows]
     caption = f"A gain without a word is {INCONCLUSIVE}." if rows != table.rows else ""
     return replace(table, title="", rows=rows, caption=caption)

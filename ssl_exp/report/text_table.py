@@ -1,8 +1,16 @@
 """A table of text, and its forms for a terminal, Markdown and LaTeX."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+#: The style of a cell that is bold in every form.
+BEST = "best"
+#: A longer table does not fit on a page of LaTeX.
+_MOST_FLOATING_ROWS = 40
+#: LaTeX holds back only so many floats.
+_FLOATS_AT_A_TIME = 12
 
 
 class Cell(NamedTuple):
@@ -47,8 +55,12 @@ class TextTable:
             aligned="".join(self.aligned[i] for i in kept),
         )
 
-    def lines(self) -> list[list[str]]:
-        return [self.header, *([str(cell) for cell in row] for row in self.rows)]
+    def lines(self, escaped: Callable[[str], str] = str, bold: str = "{}") -> list[list[str]]:
+        """The header and the rows as text. `bold` is the format of the best cells."""
+        return [
+            [(bold if cell.style == BEST else "{}").format(escaped(str(cell))) for cell in row]
+            for row in [list(map(Cell, self.header)), *self.rows]
+        ]
 
 
 def one_line(text: str) -> str:
@@ -57,7 +69,7 @@ def one_line(text: str) -> str:
 
 
 def as_text(table: TextTable) -> str:
-    lines = [[one_line(text) for text in line] for line in table.lines()]
+    lines = table.lines(one_line)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     formats = [
@@ -76,7 +88,7 @@ def as_markdown(table: TextTable) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
 
-    lines = [[escaped(text) for text in line] for line in table.lines()]
+    lines = table.lines(escaped, "**{}**")
     lines.insert(1, [_RULES[side] for side in table.aligned])
     body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     return "\n\n".join(filter(None, [f"## {escaped(table.title)}", escaped(table.caption), body]))
@@ -91,6 +103,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "±": r"$\pm$",
         # At the start of a row, these would be read as options of the line break before it.
         "[": "{[}",
         "]": "{]}",
@@ -100,22 +113,31 @@ _LATEX = str.maketrans(
 
 
 def as_latex(table: TextTable) -> str:
-    """A table for the packages longtable and booktabs."""
+    """A float that is shrunk to the width of the text if need be, or else a longtable."""
 
     def escaped(text: str) -> str:
-        return one_line(text).translate(_LATEX)
+        return re.sub(r"(?<!\S)-(?=\d)", "$-$", one_line(text).translate(_LATEX))
 
-    header, *rows = (" & ".join(map(escaped, line)) + r" \\" for line in table.lines())
-    caption = escaped(f"{table.title}. {table.caption}".strip())
+    header, *rows = (" & ".join(line) + r" \\" for line in table.lines(escaped, r"\textbf{{{}}}"))
+    caption = rf"\caption{{{escaped(f'{table.title}. {table.caption}'.strip())}}}"
+    body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    if len(rows) > _MOST_FLOATING_ROWS:
+        body.insert(3, r"\endhead")
+        opening = rf"{{\tiny\setlength{{\tabcolsep}}{{2pt}}\begin{{longtable}}{{{table.aligned}}}"
+        first_page = [rf"{caption} \\", *body[:3], r"\endfirsthead"]
+        return "\n".join([opening, *first_page, *body, r"\end{longtable}}"])
+    fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    start = [r"\begin{table}[htbp]", r"\centering", caption, r"\smallskip", fitted]
     return "\n".join(
-        [
-            rf"\begin{{longtable}}{{{table.aligned}}}",
-            rf"\caption{{{caption}}} \\",
-            r"\toprule",
-            header,
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{longtable}",
-        ]
+        [*start, rf"\begin{{tabular}}{{{table.aligned}}}", *body, r"\end{tabular}}", r"\end{table}"]
     )
+
+
+def as_latex_file(tables: list[TextTable]) -> str:
+    r"""For `\input`. Without graphicx it still compiles, but wide tables are not shrunk."""
+    parts = [
+        "% Needs \\usepackage{booktabs,graphicx,longtable}\n\\providecommand{\\resizebox}[3]{#3}"
+    ]
+    for count, table in enumerate(tables, start=1):
+        parts.append(as_latex(table) + "\n\\clearpage" * (count % _FLOATS_AT_A_TIME == 0))
+    return "\n\n".join(parts)

@@ -6,14 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_exp.report.names import AXES, counted, describe, without
-from ssl_exp.report.statistics import HELPS, HURTS, INCONCLUSIVE, NEGLIGIBLE, NO_VERDICT
+from ssl_exp.report.names import counted, describe, describe_slice
+from ssl_exp.report.statistics import ALPHA, HELPS, HURTS, INCONCLUSIVE, NEGLIGIBLE, NO_VERDICT
 from ssl_exp.report.text_table import Cell, TextTable
+from ssl_exp.report.verdicts import MODEL_EFFECT, UNCHECKED
 
 SHIFT = "threshold shift"
 TONES = {
     HELPS: "good",
+    UNCHECKED: "unsure",
     SHIFT: "unsure",
+    MODEL_EFFECT: "neutral",
     NEGLIGIBLE: "neutral",
     INCONCLUSIVE: "open",
     HURTS: "bad",
@@ -37,23 +40,24 @@ def interval(row: Row) -> str:
 
 
 def score_name(rows: pd.DataFrame) -> str:
-    return "macro F1" if (rows["n_classes"] > 2).all() else "F1"
+    return rows["score_name"].iloc[0]
 
 
 def verdict_table(context: pd.DataFrame) -> TextTable:
     """Every figure of one context: a row per amount of labels and method, the best first."""
-    header = ["labels", "method", "verdict", score_name(context), "baseline", *_EVIDENCE, "AP gain"]
+    header = ["labels", "method", "verdict", score_name(context), "baseline", *_EVIDENCE]
+    header += ["own gain", "AP gain"]
     rows = []
-    for amount, setting in context.groupby("amount", sort=False):
-        for row in setting.sort_values("test_f1", ascending=False).to_dict("records"):
-            names = [Cell(amount), Cell(row["ssl_method"], "name")]
-            scores = [Cell(number(row["test_f1"])), Cell(number(row["baseline_f1"]))]
+    for _, setting in context.groupby("amount", sort=False):
+        for row in setting.sort_values("test_score", ascending=False).to_dict("records"):
+            names = [Cell(setting["label_counts"].iloc[0]), Cell(row["ssl_method"], "name")]
+            scores = [Cell(number(row["test_score"])), Cell(number(row["baseline_score"]))]
             if pd.isna(row["verdict"]):
-                rows.append([*names, Cell("(baseline)", "muted"), *scores, *[Cell("")] * 5])
+                rows.append([*names, Cell("(baseline)", "muted"), *scores, *[Cell("")] * 6])
             else:
-                precision = Cell(number(row["gain_average_precision"], "+"))
-                rows.append([*names, _verdict(row), *scores, *_evidence(row, context), precision])
-    return TextTable(describe(context.iloc[0]), header, rows, "lllrrrrrrr", grouped=True).trimmed()
+                more = [Cell(number(row[of], "+")) for of in ("own_gain", "gain_average_precision")]
+                rows.append([*names, _verdict(row), *scores, *_evidence(row, context), *more])
+    return TextTable(describe(context.iloc[0]), header, rows, "lllrrrrrrrr", grouped=True).trimmed()
 
 
 def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> TextTable:
@@ -64,14 +68,14 @@ def contrast_table(tests: pd.DataFrame, axes: Sequence[str], title: str) -> Text
         [*(Cell(row[axis]) for axis in axes), _verdict(row), *_evidence(row, tests)]
         for row in tests.to_dict("records")
     ]
-    place = describe(tests.iloc[0], without(AXES, *axes))
+    place = describe_slice(tests, *axes)
     return TextTable(title, header, rows, "l" * len(axes) + "lrrrr", f"{place}.").trimmed()
 
 
 def verdict_grid(context: pd.DataFrame) -> TextTable:
     """One context in brief: methods down, amounts of labels across."""
     columns = ["amount", "ssl_method", "verdict", "shift", "gain", "low", "high", "won", "seeds"]
-    rows = context[[*columns, "detectable"]].to_dict("records")
+    rows = context[[*columns, "detectable", "p_holm"]].to_dict("records")
     amounts = list(dict.fromkeys(row["amount"] for row in rows))
     cells: dict[str, dict[str, Cell]] = {}
     for row in rows:
@@ -87,7 +91,9 @@ def verdict_grid(context: pd.DataFrame) -> TextTable:
         for method in best_first
         if method in cells
     ]
-    header = [f"gain in {score_name(context)}", *amounts]
+    # With queries, an amount's name would hide the labels that they add.
+    shown = "label_counts" if (context["n_queried"] > 0).any() else "amount"
+    header = [f"gain in {score_name(context)}", *context.drop_duplicates("amount")[shown]]
     return TextTable(describe(context.iloc[0]), header, body, "l" + "c" * len(amounts))
 
 
@@ -106,7 +112,7 @@ def tally_table(summary: pd.DataFrame, axis: str) -> TextTable:
 
 
 def _won(row: Row) -> str:
-    return f"{row['won']:.0f} of {row['seeds']:.0f}"
+    return "" if math.isnan(row["seeds"]) else f"{row['won']:.0f} of {row['seeds']:.0f}"
 
 
 def _evidence(row: Row, scale: pd.DataFrame) -> list[Cell]:
@@ -135,6 +141,6 @@ def _verdict(row: Row) -> Cell:
 
 
 def _detectable(row: Row) -> str:
-    if row["verdict"] != INCONCLUSIVE:
+    if row["verdict"] != INCONCLUSIVE or row["p_holm"] < ALPHA:
         return ""
     return number(row["detectable"]) if row["detectable"] < 1 else "nothing"

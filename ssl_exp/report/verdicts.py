@@ -1,72 +1,122 @@
 """A row per configuration: its means over the seeds, and its verdict."""
 
+import numpy as np
 import pandas as pd
 
-from ssl_exp.report.names import AXES, BASELINE, SETTING, without
+from ssl_exp.report.comparisons import gain_tests
+from ssl_exp.report.names import AXES, BASELINE, SETTING, label_counts, score_name, without
 from ssl_exp.report.runs import METRICS
-from ssl_exp.report.statistics import HELPS, MARGIN, judge
+from ssl_exp.report.statistics import ALPHA, HELPS, INCONCLUSIVE, MARGIN, NO_VERDICT
 
-_USUAL_OVERLAP = 3 / 7
+#: The method gains as much when it is fitted on the labeled rows alone.
+MODEL_EFFECT = "model effect"
+#: A clear gain over the baseline, whose controls have not been run.
+UNCHECKED = "unchecked gain"
+#: Metrics that a mere shift of the decision threshold can raise.
+_OF_A_THRESHOLD = ("F1", "accuracy", "balanced accuracy", "MCC", "precision", "recall")
 
 
 def summarize(finished: pd.DataFrame) -> pd.DataFrame:
     """Means and verdicts, indexed by configuration, from the most labels to the fewest.
 
-    Beside the axes, the metrics and the columns of `judge`, a row has `runs`, `f1_spread`,
-    `latest` (start time), `overrides`, `fixed_test`, `shift` (a gain in F1 alone), the
-    `best_classifier` on the same labels alone with its `best_baseline_f1`, and the bare option's
-    name under `option.<axis>`. The baseline's rows have no verdict.
-    """
-    seeds = finished.groupby("config")
-    last = finished.drop_duplicates("config", keep="last").set_index("config")
-    means = seeds[[f"metrics.{name}" for name in METRICS]].mean().set_axis(METRICS, axis=1)
-    summary = last[AXES].join(means)
-    summary["runs"] = seeds.size()
-    summary["f1_spread"] = seeds["metrics.test_f1"].std()
-    summary["latest"] = last["start_time"]
-    summary["overrides"] = last["tags.ssl_exp.overrides"]
-    summary["fraction"] = pd.to_numeric(last.get("params.fraction"))
-    for axis in ("dataset", "outlier", "query", "ssl_method", "classifier"):
-        summary[f"option.{axis}"] = last[f"params.{axis}"]
-    summary["fixed_test"] = last.get("params.dataset.split") == "ordered"
-    overlap = (summary["n_test"] / summary["n_train"]).fillna(_USUAL_OVERLAP)
-    summary["overlap"] = overlap.mask(summary["fixed_test"], 0.0)
+    Beside the axes, the metrics and the columns of `paired_tests`, a row has:
 
-    tested = finished[finished["params.ssl_method"] != BASELINE]
+    - `runs`, `deviation` (of the score), `latest` (start time), `overrides` and `fixed_test`;
+    - `score_name`, `label_counts`, and the bare option's name under `option.<axis>`;
+    - `alone`, the baseline's score if all methods share it, as they do if there is a classifier;
+    - `own_gain`, over the method on the labeled rows alone, and `shift` (of the threshold);
+    - the best `simpler` classifier on the labels alone, its `simpler_score`, and `beats_simpler`.
+
+    The baseline's rows have no verdict.
+    """
+    summary = _means(finished)
     setting = summary.groupby(SETTING).ngroup()
-    summary = summary.join(
-        judge(tested["metrics.gain_f1"], tested["config"], summary["overlap"], setting)
+    runs = finished[finished["params.ssl_method"] != BASELINE]
+    tests = gain_tests(runs, runs["metrics.gain_score"], runs["metrics.gain_variance"], setting)
+    summary = summary.join(tests)
+    has_method = summary["option.ssl_method"] != BASELINE
+    summary["verdict"] = summary["verdict"].astype("str").fillna(NO_VERDICT).where(has_method)
+
+    runs = runs[runs["config"].isin(tests.index[tests["verdict"] == HELPS])]
+    own, over_auto = (
+        gain_tests(
+            runs,
+            runs["metrics.test_score"] - runs[f"metrics.{control}_score"],
+            runs[f"metrics.{control}_variance"],
+            setting,
+        ).reindex(summary.index)
+        for control in ("labeled_only", "auto")
     )
-    ranks_no_better = summary["gain_average_precision"] < (summary["gain"] / 2).clip(upper=MARGIN)
-    summary["shift"] = (summary["verdict"] == HELPS) & ranks_no_better
-    rivals = summary.sort_values("baseline_f1", na_position="first").groupby(
-        without(SETTING, "classifier")
+    summary["own_gain"] = own["gain"]
+    controlled = np.select(
+        [own["p"].isna(), own["verdict"] == HELPS, own["gain"] < summary["gain"] / 2],
+        [UNCHECKED, HELPS, MODEL_EFFECT],
+        INCONCLUSIVE,
     )
-    summary["best_classifier"] = rivals["classifier"].transform("last")
-    summary["best_baseline_f1"] = rivals["baseline_f1"].transform("last")
+    summary["verdict"] = summary["verdict"].mask(summary["verdict"] == HELPS, controlled)
+    summary["shift"] = (
+        summary["verdict"].isin([HELPS, UNCHECKED])
+        & summary["score_name"].str.removeprefix("macro ").isin(_OF_A_THRESHOLD)
+        & (summary["gain_average_precision"] < (summary["gain"] / 2).clip(upper=MARGIN))
+    )
+    summary = summary.join(_simpler(finished, runs, summary, over_auto, setting))
     return summary.sort_values(["dataset", "fraction", "amount", "ssl_method", "classifier"])
 
 
-def contrast(
-    finished: pd.DataFrame, summary: pd.DataFrame, axis: str, reference: str
-) -> pd.DataFrame:
-    """Test F1 against that of the same seed with the option `reference` on one axis.
+def _means(finished: pd.DataFrame) -> pd.DataFrame:
+    seeds = finished.groupby("config")
+    last = finished.drop_duplicates("config", keep="last").set_index("config")
+    means = seeds[[f"metrics.{name}" for name in METRICS]].mean().set_axis(METRICS, axis=1)
+    summary = last[[*AXES, "fixed_test"]].join(means)
+    summary["runs"] = seeds.size()
+    summary["deviation"] = seeds["metrics.test_score"].std()
+    summary["latest"] = last["start_time"]
+    summary["overrides"] = last["tags.ssl_exp.overrides"]
+    summary["fraction"] = pd.to_numeric(last["params.fraction"])
+    for axis in ("dataset", "outlier", "query", "ssl_method", "classifier"):
+        summary[f"option.{axis}"] = last[f"params.{axis}"]
+    summary["alone"] = summary["baseline_score"].where(summary["option.classifier"] != "none")
+    metric = (
+        last[["params.metric._target_", "params.metric.greater_is_better"]]
+        .astype(object)
+        .fillna("")
+    )
+    names = pd.Series([score_name(*pair) for pair in metric.to_numpy()], last.index)
+    summary["score_name"] = names.mask((names == "F1") & (summary["n_classes"] > 2), "macro F1")
+    counts = summary[["amount", "n_labeled", "n_queried"]].to_numpy()
+    summary["label_counts"] = [label_counts(*row) for row in counts]
+    return summary
 
-    Returns the columns of `judge` with the axes, for each configuration that has such a twin.
-    Holm's correction applies across the comparisons that share all else but the method.
-    """
-    rest = without(AXES, axis)
-    is_reference = summary[f"option.{axis}"] == reference
-    twins = summary[is_reference].sort_values("runs").drop_duplicates(rest, keep="last")
-    pairs = summary.loc[~is_reference, rest].reset_index()
-    if axis == "outlier":  # The search for outliers goes with their removal.
-        pairs["tune"] = pairs["tune"].replace("dbscan", "none")
-    pairs = pairs.merge(twins[rest].reset_index(names="twin"))[["config", "twin"]]
-    scores = finished[["config", "seed", "metrics.test_f1"]]
-    theirs = scores.set_axis(["twin", "seed", "reference"], axis=1)
-    seeds = pairs.merge(scores).merge(theirs)
-    family = summary.groupby(without(rest, "ssl_method")).ngroup()
-    differences = seeds["metrics.test_f1"] - seeds["reference"]
-    tests = judge(differences, seeds["config"], summary["overlap"], family)
-    kept = summary.drop(columns=tests.columns).assign(shift=False)
-    return kept.join(tests, how="inner")
+
+def _simpler(
+    finished: pd.DataFrame,
+    gaining: pd.DataFrame,
+    summary: pd.DataFrame,
+    over_auto: pd.DataFrame,
+    setting: pd.Series,
+) -> pd.DataFrame:
+    """The better of the automatic classifier and the best classifier that was run, each alone."""
+    rivals = summary.dropna(subset="alone").sort_values("alone")
+    alike = summary.groupby(without(SETTING, "classifier")).ngroup()
+    rival = alike.map(rivals.index.to_series().groupby(alike).last())
+    best = summary[["classifier", "alone"]].reindex(rival).set_axis(summary.index)
+    baselines = finished.set_index(["config", "seed"])["metrics.baseline_score"]
+    theirs = baselines.reindex([gaining["config"].map(rival), gaining["seed"]]).to_numpy()
+    over_best = gain_tests(gaining, gaining["metrics.test_score"] - theirs, np.nan, setting)
+
+    def beats(tests: pd.DataFrame) -> pd.Series:
+        return ((tests["gain"] > 0) & (tests["p_holm"] < ALPHA)).reindex(
+            summary.index, fill_value=False
+        )
+
+    is_other = best["classifier"].notna() & (best["classifier"] != summary["classifier"])
+    beats_other = ~is_other | beats(over_best)
+    # The one to name is one that was not beaten; of two such, the better.
+    other_leads = ~beats_other & (beats(over_auto) | ~(summary["auto_score"] > best["alone"]))
+    return pd.DataFrame(
+        {
+            "simpler": best["classifier"].where(other_leads, "auto"),
+            "simpler_score": best["alone"].where(other_leads, summary["auto_score"]),
+            "beats_simpler": beats_other & beats(over_auto),
+        }
+    )

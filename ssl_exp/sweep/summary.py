@@ -25,7 +25,10 @@ def show_summary(runs: list[Run], results: pd.DataFrame, console: Console) -> No
     figures = pd.DataFrame({name: _texts(means[name], form) for name, form in FIGURES.items()})
     figures["test_score"] += _texts(seeds["test_score"].std(), ".3f", " ± ")
     figures.loc[failed == counts, "test_score"] = "FAILED"
-    scores = {score_name(run.params) for run in first}
+    scores = {
+        score_name(run.recipe.metric["_target_"], run.recipe.metric.get("greater_is_better"))
+        for run in first
+    }
     figures.columns = [f"test {scores.pop() if len(scores) == 1 else 'score'}", "baseline", "gain"]
     if counts.max() > 1:
         console.say("Means over the seeds, with one standard deviation.")

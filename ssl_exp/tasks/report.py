@@ -22,7 +22,8 @@ def main(request: Request) -> None:
     ]
     if request.config_dir:
         arguments.append(f"--config-dir={request.config_dir}")
-    report = Report(store, store.location.experiment, arguments)
+    compare = None if config["compare"] is None else str(config["compare"])
+    report = Report(store, store.location.experiment, arguments, compare)
     output = DEFAULT_FOLDER if config["output"] is None else config["output"]
     for source in [None, *set(report.runs.plain_table().get("dataset.path", ()))]:
         folder = output_folder(output, WRITTEN, as_path(source))

@@ -1,11 +1,13 @@
+import re
+
 import pandas as pd
 import pytest
 from scipy import stats
 
 from benchmarks.report import METHODS, MadeUpStore, made_up_runs
+from ssl_exp.report.comparisons import contrast
 from ssl_exp.report.report import Report
 from ssl_exp.report.terminal import brief
-from ssl_exp.report.verdicts import contrast
 
 
 def report_of(*runs, arguments=()):
@@ -47,18 +49,79 @@ def test_a_gain_in_f1_alone_is_a_shift_of_the_threshold():
 
 def test_help_for_a_weak_classifier_is_set_against_a_strong_one():
     weak = made_up_runs({"classifier": ["perceptron"]}, gain=0.1)
-    weak[["metrics.test_f1", "metrics.baseline_f1"]] -= 0.3
+    weak[[f"metrics.{of}_score" for of in ("test", "baseline", "labeled_only", "auto")]] -= 0.3
     report = report_of(weak, made_up_runs({}, gain=0))
     assert report.front[0]["classifier"].iloc[0] == "svm"
     assert "but classifier=svm reaches" in words(report)
 
 
-def test_fixed_test_rows_give_an_interval_over_the_hiding_and_say_so():
+def of_first_release(runs):
+    return runs.drop(columns=runs.filter(regex=r"_score$|_variance$|jackknife|\.metric$").columns)
+
+
+def test_fixed_test_rows_add_their_whole_variance():
     runs = made_up_runs({"dataset.split": ["ordered"]})
+    gains, [row] = runs["metrics.gain_score"], report_of(runs).summary.itertuples()
+    variance = gains.var() * (1 / 10 + 3201 / (30488 - 3201)) + runs["metrics.gain_variance"][0]
+    assert row.high - row.gain == pytest.approx(stats.t.ppf(0.975, 9) * variance**0.5)
+
+
+def test_fixed_test_rows_of_the_first_release_give_an_interval_over_the_hiding_and_say_so():
+    runs = of_first_release(made_up_runs({"dataset.split": ["ordered"]}))
     report = report_of(runs)
     expected = stats.ttest_1samp(runs["metrics.gain_f1"], 0).confidence_interval()
     assert tuple(report.summary[["low", "high"]].iloc[0]) == pytest.approx(expected)
     assert "the hiding of labels only" in words(report)
+
+
+def test_a_gain_without_controls_is_no_help_yet():
+    report = report_of(of_first_release(made_up_runs({}, range(12), gain=0.1)))
+    assert report.summary["verdict"].tolist() == ["unchecked gain"]
+    assert "controls have not been run" in report.headline
+    assert 'ssl-exp -m "seed=range(12)"' in brief(report)
+
+
+@pytest.mark.parametrize(
+    ("control", "share", "verdict", "phrase"),
+    [
+        ("labeled_only", 1, "model effect", "when it is fitted on the labeled rows alone"),
+        ("auto", 1.3, "helps", "on the labels alone: prefer that"),
+        ("auto", 0.95, "helps", "on the labels alone, not clearly less"),
+    ],
+)
+def test_a_control_that_does_as_well_ends_the_recommendation(control, share, verdict, phrase):
+    runs = made_up_runs({}, gain=0.1)
+    runs[f"metrics.{control}_score"] += share * runs["metrics.gain_score"]
+    report = report_of(runs)
+    assert report.summary["verdict"].tolist() == [verdict]
+    assert phrase in words(report)
+    assert "Use " not in words(report)
+
+
+def test_a_recommendation_names_the_best_mean_and_its_equals():
+    gains = {"labelprop": 0.2, "l2tsvm": 0.205, "harmonic": 0.1}
+    runs = [made_up_runs({"ssl_method": [name]}, gain=gain) for name, gain in gains.items()]
+    [(_, [(_, finding)])] = report_of(*runs).findings
+    assert finding.startswith("Use l2tsvm")
+    assert "; labelprop cannot be told from it" in finding
+
+
+def test_strategies_get_their_own_verdict_and_their_labels_are_counted():
+    grid = {"ssl_method": ["none"], "labels": [20], "budget": [50]}
+    runs = made_up_runs(grid | {"query": ["random", "diverse", "hybrid"]})
+    runs.loc[runs["params.query"] != "random", "metrics.test_score"] += 0.1
+    text = words(report_of(runs))
+    assert text.startswith("A strategy beats random queries.")
+    assert re.search(
+        r"70 labels \(50 queried\): Use query=\w+: .*; \w+ cannot be told from it", text
+    )
+
+
+def test_another_metric_is_named_and_never_averaged_with_f1():
+    kappa = {"metric": ["mine"], "metric._target_": ["sklearn.metrics.cohen_kappa_score"]}
+    text = words(report_of(made_up_runs({}, gain=0.1), made_up_runs(kappa, gain=0.1)))
+    assert "raises cohen kappa from" in text
+    assert "raises F1 from" in text
 
 
 def test_many_classes_are_scored_by_macro_f1():
@@ -110,7 +173,7 @@ def test_a_strategy_is_paired_with_random_by_seed_and_budget():
     runs = made_up_runs({"query": ["random", "diverse"], "budget": [50, 100]})
     report = report_of(runs.drop(index=0).sample(frac=1, random_state=0))
     tests = contrast(report.runs.finished, report.summary, "query", "random").set_index("budget")
-    f1 = runs["metrics.test_f1"].to_numpy().reshape(2, 2, 10)
+    f1 = runs["metrics.test_score"].to_numpy().reshape(2, 2, 10)
     assert tests.loc["50", "gain"] == pytest.approx((f1[1, 0] - f1[0, 0])[1:].mean())
     assert tests.loc["100", "gain"] == pytest.approx((f1[1, 1] - f1[0, 1]).mean())
     assert tests["seeds"].to_dict() == {"50": 9, "100": 10}

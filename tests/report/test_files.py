@@ -49,7 +49,9 @@ def store():
 
 def test_a_rich_experiment_gets_every_plot_on_one_self_contained_page(store, tmp_path):
     page = write_report(Report(store, "test"), tmp_path).read_text(encoding="utf-8")
-    plots = {path.stem for path in (tmp_path / "plots").iterdir()}
+    plots = {path.stem for path in (tmp_path / "plots").glob("*.png")}
+    for name in plots:
+        assert b"/Subtype /Type3" not in (tmp_path / "plots" / f"{name}.pdf").read_bytes()
     assert {name.removesuffix("-2") for name in plots} == {
         *("labels", "classifiers", "queries", "rounds", "outliers", "silhouette"),
         *("calibration", "time", "ranks", "replication"),
@@ -58,18 +60,21 @@ def test_a_rich_experiment_gets_every_plot_on_one_self_contained_page(store, tmp
     assert not re.search(r'(src|href)="(?!data:|#)|<script|url\(|>nan<', page)
     assert all(f'id="{name}"' in page for name in re.findall(r'href="#(\w+)"', page))
     results = pd.read_csv(tmp_path / "results.csv")
-    assert list(results["test_f1"]) == pytest.approx(list(store.runs["metrics.test_f1"]))
+    assert list(results["test_score"]) == pytest.approx(list(store.runs["metrics.test_score"]))
 
 
 def test_curves_are_means_over_seeds_and_calibration_pools_their_rows(store, monkeypatch):
-    monkeypatch.setattr(figures, "queries_plot", lambda points, score: points)
-    monkeypatch.setattr(figures, "calibration_plot", lambda *bins: [list(part) for part in bins])
+    monkeypatch.setattr(figures, "as_files", lambda draw, *arguments: arguments)
     report = Report(store, "test")
-    points = report.figures.rounds(report.front[0]).png
+    rounds = report.figures.rounds(report.front[0])
+    points = rounds.files[0]
     curve = points[(points["line"] == "random") & (points["ssl_method"] == "l2tsvm")]
-    assert list(curve["n_queried"]) == [0, 10, 20]
-    assert list(curve["test_f1"]) == pytest.approx([0.4, 0.5, 0.65])
-    assert report.figures.calibration(report.front[0]).png == [[0.9], [0.9], [40]]
+    assert list(curve["n_labeled"]) == [3201, 3211, 3221]
+    assert list(curve["mean"]) == pytest.approx([0.4, 0.5, 0.65])
+    assert list(curve["deviation"]) == pytest.approx([0, 0, 0.1 / 2**0.5])
+    assert rounds.table.rows[0][1].text == "0.512 ± 0.018"  # the areas are 0.5 and 0.525
+    bins = report.figures.calibration(report.front[0]).files
+    assert [list(part) for part in bins] == [[0.9], [0.9], [40]]
 
 
 def test_a_lost_artifact_costs_only_its_plot(store, monkeypatch):
@@ -83,7 +88,7 @@ def test_a_lost_artifact_costs_only_its_plot(store, monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["none", "l2tsvm"])
-@pytest.mark.parametrize("absent", [[], ["ceiling_f1", "gain_average_precision", "seconds"]])
+@pytest.mark.parametrize("absent", [[], ["ceiling_score", "gain_average_precision", "seconds"]])
 def test_one_run_is_enough_whatever_metrics_it_lacks(method, absent, tmp_path):
     runs = made_up_runs({"ssl_method": [method]}, [0])
     report = Report(MadeUpStore(runs.drop(columns=[f"metrics.{name}" for name in absent])), "test")
@@ -117,4 +122,4 @@ def test_a_table_in_markdown_and_latex():
         r"| \[x\]\|y | -5 (a\&b) |",
     ]
     assert r"\caption{85\%.}" in as_latex(table)
-    assert r"{[}x{]}\textbar{}y & -5 (a\&b) \\" in as_latex(table)
+    assert r"{[}x{]}\textbar{}y & $-$5 (a\&b) \\" in as_latex(table)

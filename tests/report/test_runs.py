@@ -40,7 +40,7 @@ def test_runs_that_differ_are_neither_averaged_nor_named_alike(column, axis):
     other = made_up_runs({}, range(5, 10), gain=-0.1).assign(**{column: "200"})
     summary = report_of(one, other).summary
     assert sorted(summary["gain"]) == pytest.approx(
-        [other["metrics.gain_f1"].mean(), one["metrics.gain_f1"].mean()]
+        [other["metrics.gain_score"].mean(), one["metrics.gain_score"].mean()]
     )
     assert summary[axis].nunique() == 2
 
@@ -68,7 +68,7 @@ def test_a_repeated_run_counts_once_and_the_latest_stands():
     report = report_of(made_up_runs({}, range(3), gain=0), latest)
     [row] = report.summary.itertuples()
     assert (row.seeds, row.verdict, report.runs.repeats) == (3, "no verdict", 3)
-    assert row.gain == pytest.approx(latest["metrics.gain_f1"].mean())
+    assert row.gain == pytest.approx(latest["metrics.gain_score"].mean())
 
 
 def test_trials_and_foreign_runs_are_left_out():
@@ -83,12 +83,17 @@ def test_failed_and_missing_runs_are_named():
     text = " ".join(brief(report_of(*runs, failed(made_up_runs(labelprop, [7])))).split())
     name = "bank, classifier=svm, 85% hidden, ssl_method=labelprop"
     assert f"1 failed run: {name}, seed 7: MemoryError: too large" in text
-    assert f"2 missing runs: {name}, seed 8, 9" in text
+    assert f"2 missing runs: {name}, seed 8 and 9" in text
+
+
+def test_a_great_many_missing_seeds_are_counted():
+    runs = [made_up_runs({}, range(500)), made_up_runs({"ssl_method": ["labelprop"]}, [0])]
+    assert "10, 11 and 488 more" in " ".join(brief(report_of(*runs)).split())
 
 
 def test_a_run_without_a_score_is_named():
-    unscored = made_up_runs({}, [10]).drop(columns=["metrics.test_f1", "metrics.gain_f1"])
-    assert "seed 10: Its test F1 is undefined." in " ".join(
+    unscored = made_up_runs({}, [10]).drop(columns=["metrics.test_score", "metrics.gain_score"])
+    assert "seed 10: Its test score is undefined." in " ".join(
         brief(report_of(made_up_runs({}), unscored)).split()
     )
 

@@ -1,1 +1,1 @@
-"""A file per plot. Each public function returns a PNG."""
+"""A file per plot. `style.as_png` and `style.as_files` draw them in the one style."""

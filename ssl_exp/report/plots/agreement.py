@@ -3,10 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ssl_exp.report.plots.style import LINE, MUTED, as_png, legend, looks, panels
+from ssl_exp.report.plots.style import LINE, MUTED, legend, looks, panels
 
 
-@as_png
 def agreement_plot(figures: pd.DataFrame, close: float) -> Figure:
     figures = figures[figures["metric"].str.endswith("f1")].dropna(subset="measured")
     styles = looks(figures["ssl_method"])

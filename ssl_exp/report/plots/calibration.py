@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from ssl_exp.report.plots.style import ACCENT, MUTED, as_png, panels
 
 
-@as_png
-def calibration_plot(confidence: ArrayLike, accuracy: ArrayLike, count: ArrayLike) -> Figure:
+def calibration_figure(confidence: ArrayLike, accuracy: ArrayLike, count: ArrayLike) -> Figure:
     """The share of rows that were right against the confidence that they were given.
 
     Parameters
@@ -28,3 +27,6 @@ def calibration_plot(confidence: ArrayLike, accuracy: ArrayLike, count: ArrayLik
     bars.bar(stated, rows / rows.sum(), width=0.025, color=ACCENT, clip_on=False)
     bars.set(xlim=(low, 1.02), xlabel="confidence", ylabel="share of the rows")
     return figure
+
+
+calibration_plot = as_png(calibration_figure)

@@ -4,21 +4,21 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from ssl_exp.report.plots.labels import BASELINE_LOOK, reference_rows
-from ssl_exp.report.plots.style import LINE, as_png, legend, looks, panels
+from ssl_exp.report.names import LABELS_ALONE
+from ssl_exp.report.plots.curves import REFERENCE
+from ssl_exp.report.plots.style import LINE, legend, looks, panels
 
 
-@as_png
 def cost_plot(setting: pd.DataFrame, score: str) -> Figure:
     figure, [axes] = panels(height=3.6)
     rows = setting.sort_values("seconds")
-    axes.step(rows["seconds"], rows["test_f1"].cummax(), where="post", color=LINE, linewidth=3)
+    axes.step(rows["seconds"], rows["test_score"].cummax(), where="post", color=LINE, linewidth=3)
     styles = looks(rows["ssl_method"])
-    for row in rows.sort_values("test_f1", ascending=False).itertuples():
+    for row in rows.sort_values("test_score", ascending=False).itertuples():
         look = styles[row.ssl_method]
-        axes.plot(row.seconds, row.test_f1, ls="", markersize=8, label=row.ssl_method, **look)
-    baseline = reference_rows(rows)["baseline_f1"].iloc[0]
-    axes.axhline(baseline, **BASELINE_LOOK).set_label("baseline")
+        axes.plot(row.seconds, row.test_score, ls="", markersize=8, label=row.ssl_method, **look)
+    if rows["alone"].notna().any():
+        axes.axhline(rows["alone"].median(), label=LABELS_ALONE, **REFERENCE)
     axes.set(xlabel="CPU seconds a run", ylabel=f"test {score}")
     axes.margins(0.06, 0.12)
     spread = rows["seconds"].max() / rows["seconds"].min()

@@ -5,35 +5,32 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from ssl_exp.report.names import BASELINE
-from ssl_exp.report.plots.labels import reference_rows
-from ssl_exp.report.plots.style import WIDTH, as_png, panels
+from ssl_exp.report.names import BASELINE, LABELS_ALONE
+from ssl_exp.report.plots.style import WIDTH, panels
 from ssl_exp.report.statistics import HELPS, HURTS
 
 _LOSS_TO_GAIN = LinearSegmentedColormap.from_list("gain", ["#eb9a78", "#f8f9fa", "#62bfa2"])
 
 
-@as_png
 def classifiers_plot(rows: pd.DataFrame) -> Figure:
-    """F1 of each method and classifier, colored by its gain over that classifier's baseline."""
+    """The score of each method and classifier, colored by its gain over the baseline."""
     methods = rows[rows["ssl_method"] != BASELINE]
-    alone = reference_rows(rows, "classifier")
-    alone = alone.assign(
-        ssl_method="labels alone", test_f1=alone["baseline_f1"], gain=0.0, verdict=""
+    alone = (
+        rows.dropna(subset="alone").sort_values("runs").drop_duplicates("classifier", keep="last")
     )
-    cells = pd.concat([alone, methods.sort_values("test_f1", ascending=False)])
-    return _heat(cells, "classifier", cells["test_f1"].map("{:.3f}".format))
+    alone = alone.assign(ssl_method=LABELS_ALONE, test_score=alone["alone"], gain=0.0, verdict="")
+    cells = pd.concat([alone, methods.sort_values("test_score", ascending=False)])
+    return _heat(cells, "classifier", cells["test_score"].map("{:.3f}".format))
 
 
-@as_png
 def outliers_plot(tests: pd.DataFrame) -> Figure:
-    """The paired change in F1 from dropping outliers, by method and amount of labels."""
+    """The paired change in score from dropping outliers, by method and amount of labels."""
     return _heat(tests, "amount", tests["gain"].map("{:+z.3f}".format))
 
 
 def _heat(cells: pd.DataFrame, across: str, texts: pd.Series) -> Figure:
     down, methods = pd.factorize(cells["ssl_method"])
-    along, names = pd.factorize(cells[across])
+    along, names = pd.factorize(cells[across], sort=across == "classifier")
     gains = np.full((len(methods), len(names)), np.nan)
     gains[down, along] = cells["gain"]
     width = min(WIDTH, 2.4 + 1.5 * len(names))

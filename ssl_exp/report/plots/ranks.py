@@ -4,11 +4,10 @@ import math
 
 from matplotlib.figure import Figure
 
-from ssl_exp.report.plots.style import ACCENT, INK, MUTED, as_png, panels
+from ssl_exp.report.plots.style import ACCENT, INK, MUTED, panels
 from ssl_exp.report.ranking import Ranking
 
 
-@as_png
 def ranks_plot(ranking: Ranking) -> Figure:
     """Mean ranks on a line, with a bar over each stretch of methods that cannot be told apart."""
     ranks, bars = ranking.ranks, ranking.alike()

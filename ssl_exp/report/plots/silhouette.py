@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from ssl_exp.report.plots.style import ACCENT, INK, as_png, legend, panels
+from ssl_exp.report.plots.style import ACCENT, INK, legend, panels
 
 
-@as_png
 def silhouette_plot(clusters: Sequence[Sequence[float]], mean: float) -> Figure:
     """Each cluster's silhouettes as a blade, the largest cluster first."""
     figure, [axes] = panels(height=3.2)

@@ -35,6 +35,7 @@ _STYLE: Any = {
     "legend.frameon": False,
     "lines.linewidth": 1.6,
     "lines.markersize": 4.5,
+    "pdf.fonttype": 42,  # publishers refuse matplotlib's usual Type 3 fonts
     "text.color": INK,
     # A user's name with dollar signs in it is no formula.
     "text.parse_math": False,
@@ -55,6 +56,17 @@ def as_png(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
         return buffer.getvalue()
 
     return drawn
+
+
+def as_files(draw: Callable[..., Figure], *arguments: Any) -> dict[str, bytes]:
+    """A figure in the shared style, by file type: "png" for the page and "pdf" for a paper."""
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with matplotlib.rc_context(_STYLE):
+        figure = draw(*arguments)
+        figure.savefig(png, format="png", dpi=150)
+        figure.set_layout_engine("none")  # laying it out again would double the time
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 
 def panels(
@@ -100,6 +112,8 @@ def legend(figure: Figure, beside: bool = False) -> None:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    if not lines:
+        return
     if beside:
         columns = math.ceil(len(lines) / 15)
         figure.legend(lines.values(), lines, loc="outside right upper", ncols=columns)
