@@ -14,7 +14,7 @@ from ssl_exp.tuning.space import Space, contains, distribution
 if TYPE_CHECKING:
     import optuna
 
-#: With a few dozen trials, Optuna's defaults spend too many of them far from the best so far.
+#: For the small spaces of `tune=`, where Optuna's defaults spend too many trials far from the best.
 FEW_TRIALS: Settings = {"n_startup_trials": 6, "multivariate": False}
 #: Random draws in search of values that have not been tried.
 MOST_DRAWS = 50
@@ -87,19 +87,23 @@ class Problem:
         """The next trial's params. A sampler for each makes a resumed search equal a whole one."""
         import optuna
 
-        number = len(known) + len(pending)
+        tried = [*(trial.params for trial in known), *pending]
+        number = len(tried)
         seed = stage_seed(self.seed, self.kind, number)
         ranges = {key: distribution(key, bounds) for key, bounds in sorted(self.space.items())}
-        sampler = optuna.samplers.TPESampler(seed=seed, **FEW_TRIALS)
+        options = FEW_TRIALS if self.applicable is None else {}
+        sampler = optuna.samplers.TPESampler(seed=seed, **options)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         earlier = known[: number - number % self.at_once]
         study.add_trials(_to_optuna(trial, self.space) for trial in earlier)
+        # Counted as bad until they are known, so that a batch does not crowd in one place.
+        under_way = tried[len(earlier) :]
+        study.add_trials(_to_optuna(Trial(params, None), self.space) for params in under_way)
         if not number:
             study.enqueue_trial({k: v for k, v in self.start.items() if contains(self.space[k], v)})
         params = study.ask(ranges).params
         if self.applicable is None:
             return params
-        tried = [*(trial.params for trial in known), *pending]
         study.sampler = optuna.samplers.RandomSampler(seed)
         for _ in range(MOST_DRAWS):
             if (params := self.applicable(params)) not in tried:
