@@ -20,8 +20,10 @@ def main(request: Request) -> "pd.DataFrame":
     import pandas as pd
 
     from ssl_exp.console import Console
+    from ssl_exp.sweep.controls import add_controls
     from ssl_exp.sweep.driver import Execution, carry_out
     from ssl_exp.sweep.plan import plan
+    from ssl_exp.sweep.search import Searches
     from ssl_exp.sweep.summary import show_summary
     from ssl_exp.tracking.store import NoSuchExperiment, open_store
 
@@ -29,10 +31,8 @@ def main(request: Request) -> "pd.DataFrame":
     if request.common("output") is not None:
         console.say("A run writes nothing to output=; task=report, label and predict do.")
     if request.searches:
-        from ssl_exp.sweep.search import Searches
-
         searches = Searches(request, console)
-        runs = [samples[0] for samples in searches.samples.values()]
+        runs = [run for samples in searches.samples.values() for run in samples]
     else:
         runs = plan(request.jobs, recipes, request.table, console.notice)
     for table in dict.fromkeys(run.table for run in runs):
@@ -61,6 +61,7 @@ def main(request: Request) -> "pd.DataFrame":
             f"Skipping {len(done)} of {_runs(len(runs))}: already done. rerun=true repeats them."
         )
     rows = carry_out(runs, {} if rerun else done, store, how, console)
+    add_controls(runs, rows, store, how, console)
     results = pd.DataFrame([run.params | rows[run.identity] for run in runs])
     show_summary(runs, results, console)
     console.say(
