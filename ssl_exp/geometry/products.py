@@ -26,7 +26,7 @@ class SquaredDistances:
         Bounds of the absolute and the relative error.
     """
 
-    def __init__(self, X: Features, queries: Features) -> None:
+    def __init__(self, X: Features, queries: Features, dtype: type = np.float32) -> None:
         rows, askers = _split(X, queries)
         center, scale = unit_frame(rows.dense)
         if rows.rest is not None:
@@ -34,7 +34,7 @@ class SquaredDistances:
         rows = rows.framed(center, scale)
         askers = rows if queries is X else askers.framed(center, scale)
         norms = askers.squared_norms()
-        dtype: type = np.float32 if norms.max() < 1e24 else np.float64
+        dtype = dtype if norms.max() < 1e24 else np.float64
         limits = np.finfo(dtype)
         self.rounding = float(limits.eps * np.sqrt(len(center) + 2))
         self.slack = 16 * self.rounding * norms + limits.tiny

@@ -17,6 +17,7 @@ from ssl_exp.geometry.points import (
     squared_norms,
     unit_frame,
 )
+from ssl_exp.geometry.products import SquaredDistances
 from ssl_exp.memo import shared
 
 EXACT_UP_TO = 32_000
@@ -119,13 +120,11 @@ def _mean_distances(
 def _sparse_mean_distances(
     X: Features, cluster: Rows, sizes: Rows, rows: Rows
 ) -> tuple[Scores, Scores]:
-    norms = squared_norms(X)
-    order = np.argsort(cluster, kind="stable")
-    right, starts = (-2 * X[order].T).tocsr(), np.cumsum(sizes) - sizes
+    to_all = SquaredDistances(X, X, np.float64).to(np.argsort(cluster, kind="stable"))
+    starts = np.cumsum(sizes) - sizes
     own, other = np.empty(len(rows)), np.empty(len(rows))
     for part in blocks(len(rows), len(cluster)):
-        squared = (X[rows[part]] @ right).toarray() + norms[order] + norms[rows[part], None]
-        means = np.add.reduceat(np.sqrt(np.abs(squared)), starts, axis=1) / sizes
+        means = np.add.reduceat(np.sqrt(np.abs(to_all(rows[part]))), starts, axis=1) / sizes
         home = np.arange(len(means)), cluster[rows[part]]
         own[part] = means[home]
         means[home] = np.inf
