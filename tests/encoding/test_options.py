@@ -45,6 +45,17 @@ def test_plain_leaves_the_numbers_of_every_kind_of_data_set_as_they_are():
     assert set(encoder.fit(sparse.eye(400, format="csr")).kinds_) == {"words"}
 
 
+def test_vectors_keep_their_distances_and_a_blank_becomes_the_mean():
+    vectors = 1000 + np.random.default_rng(0).normal(size=(6, 5))
+    frame = pd.DataFrame({"v": [*vectors, None]})
+    own = TableEncoder({"v": {"kind": "vector", "size": 5}})
+    centered = vectors - vectors.mean(axis=0)
+    expected = np.vstack([centered / np.linalg.norm(centered) * np.sqrt(6), np.zeros(5)])
+    np.testing.assert_allclose(own.fit_transform(frame), expected, atol=1e-9)
+    assert own.kinds_ == ["embedding"] * 5
+    np.testing.assert_array_equal(new_encoder(own, PLAIN, 0).fit_transform(frame)[:6], vectors)
+
+
 def test_a_transformer_of_tables_gets_typed_columns_and_may_return_a_frame(tmp_path):
     transformer = make_column_transformer(
         (StandardScaler(), ["a"]), (OneHotEncoder(sparse_output=False), ["c"])
@@ -83,7 +94,7 @@ def test_a_vectorizer_gets_the_text():
     ("transformer", "message"),
     [
         (LogisticRegression(), "is no transformer"),
-        (SelectKBest(), "without labels"),
+        (SelectKBest(k=1), "without labels"),
         (make_column_transformer((StandardScaler(), ["d"])), "given the table: .*column"),
         (TfidfVectorizer(), "dataset.text"),
         (FunctionTransformer(lambda X: np.ones((2, 2))), r"4 rows into shape \(2, 2\)"),
