@@ -90,9 +90,11 @@ def _growth(news: pd.DataFrame) -> Iterator[Row]:
                 found = nearest_neighbors(X := model.X_, 10)[1][:300]
         true = search_all_pairs(as_table(X), as_table(X[:300]), 11)[1][:, 1:]
         recall = (found[:, :, None] == true[:, None]).any(axis=1).mean()
+        ours, exact = ((truth[rows] == truth[:300, None]).mean() for rows in (found, true))
         small, large = seconds
         measured = (
-            f"{large / small:.1f}x ({large:.3g} s against {small:.3g} s); recall {recall:.2f}"
+            f"{large / small:.1f}x ({large:.3g} s against {small:.3g} s); recall {recall:.2f}, and "
+            f"{ours:.1%} of the neighbors share the row's class ({exact:.1%} of the true ones)"
         )
         what = f"labelspread on 50,000 texts, as {' and '.join(columns)}"
         yield Row(what, "itself at 5,000", measured, "at most 15x", large <= 15 * small)

@@ -77,7 +77,9 @@ class CustomEncoder(TransformerMixin, BaseEstimator):
         if encoded.ndim != 2 or encoded.shape[0] != X.shape[0]:
             raise InputError(f"The encoder made {X.shape[0]:,} rows into shape {encoded.shape}.")
         if not np.isfinite(encoded.data if sparse.issparse(encoded) else encoded).all():
-            raise InputError("The encoder returned blanks or infinite numbers.")
+            raise InputError(
+                "The encoder returned blanks or infinite numbers (SimpleImputer can fill blanks)."
+            )
         return encoded
 
     def _inputs(self, X: Any) -> list[str]:

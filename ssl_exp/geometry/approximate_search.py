@@ -3,103 +3,90 @@
 All the queries that visit a cell do so together, so the work is done by matrix products.
 """
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import Features, Rows, Scores
-from ssl_exp.geometry.exact_search import Neighbors, nearest_first, pair_distances, search_among
+from ssl_exp.geometry.exact_search import Neighbors, nearest_first, pair_distances
 from ssl_exp.geometry.kmeans import centroids_of, kmeans, leading_directions
 from ssl_exp.geometry.points import (
     as_left_factor,
     as_right_factor,
     blocks,
+    is_wide,
     members_of,
     nearest_centers,
     unit_frame,
 )
 from ssl_exp.geometry.products import SquaredDistances
 
-ROWS_PER_CELL = 600
+ROWS_PER_CELL, ROWS_PER_WIDE_CELL = 600, 200
 #: How many cells a query has visited after each round. It stops after a round that finds nothing.
-ROUNDS = (1, 3, 7, 15, 30)
-ROWS_PER_WIDE_CELL, WIDE_VISITS = 200, 16
+ROUNDS, WIDE_ROUNDS = (1, 3, 7, 15, 30), (1, 4, 9, 16)
 
-
-class _Cell(NamedTuple):
-    rows: Rows
-    centroid: Scores
-    #: The right factor of the rows around the centroid, where single precision is enough.
-    right: NDArray[np.float32]
+#: From positions of queries to their squared distances from a cell's rows.
+_ToCell = Callable[[Rows], NDArray[Any]]
 
 
 def search_cells(X: Features, queries: Features, k: int) -> Neighbors:
-    center, scale = unit_frame(X)
-    points = (X - center) / scale
-    askers = points if queries is X else np.clip((queries - center) / scale, -1e12, 1e12)
-    centroids, members = _cells(points, k, ROWS_PER_CELL)
-    visits = _nearest_cells(askers, centroids, ROUNDS[-1])
-    at_home = zip(members_of(visits[:, 0], len(members)), members, strict=True)
-    distances, indices = search_among(points, askers, k, at_home)
-
-    cells = [
-        _Cell(rows, centroid, as_right_factor(points[rows] - centroid))
-        for rows, centroid in zip(members, centroids, strict=True)
-    ]
-    squared = distances**2
-    for part in blocks(len(queries), k, 2**19):
-        active = part.start + np.flatnonzero(squared[part, -1])
-        for start, stop in pairwise(ROUNDS):
-            hits = _visit(cells, askers, squared[:, -1], active, visits[active, start:stop])
-            active = _merge(squared, indices, *hits)
-    return _measured(X, queries, indices)
-
-
-def search_wide(X: Features, queries: Features, k: int) -> Neighbors:
-    """For sparse rows or many columns, where each comparison is costly: a fixed number of them."""
-    estimates, directions = SquaredDistances(X, queries), leading_directions(X, 0)
-    points = X @ directions
+    """Wide rows are costly to compare: they visit fewer rows, in cells made of 64 directions."""
+    wide, points, askers = is_wide(X), X, queries
+    size, rounds = (ROWS_PER_WIDE_CELL, WIDE_ROUNDS) if wide else (ROWS_PER_CELL, ROUNDS)
+    if wide:
+        points = X @ (directions := leading_directions(X, 0))
+        askers = points if queries is X else queries @ directions
     center, scale = unit_frame(points)
-    askers = np.clip(
-        ((points if queries is X else queries @ directions) - center) / scale, -1e12, 1e12
-    )
-    centroids, members = _cells((points - center) / scale, k, ROWS_PER_WIDE_CELL)
-    visits = _nearest_cells(askers, centroids, WIDE_VISITS)
-    squared, indices = np.full((len(askers), k), np.inf), np.zeros((len(askers), k), np.intp)
-    for cell, places in zip(members, members_of(visits.ravel(), len(members)), strict=True):
-        to_cell = estimates.to(cell)
-        for part in blocks(len(places), len(cell)):
-            rows = places[part] // visits.shape[1]
-            both = np.hstack([squared[rows], to_cell(rows)])
-            best = both.argpartition(k - 1, axis=1)[:, :k]
-            kept = np.take_along_axis(indices[rows], np.minimum(best, k - 1), 1)
-            indices[rows] = np.where(best < k, kept, cell[np.maximum(best - k, 0)])
-            squared[rows] = np.take_along_axis(both, best, 1)
-    return _measured(X, queries, indices)
+    points = (points - center) / scale
+    askers = points if queries is X else np.clip((askers - center) / scale, -1e12, 1e12)
+    centroids, members = _cells(points, k, size)
+    visits = _nearest_cells(askers, centroids, rounds[-1])
+    to = SquaredDistances(X, queries).to if wide else partial(_around_center, points, askers)
+    cells = [(rows, to(rows)) for rows in members]
 
-
-def _measured(X: Features, queries: Features, indices: Rows) -> Neighbors:
-    n_queries, k = indices.shape
-    exact = pair_distances(queries, np.repeat(np.arange(n_queries), k), X, indices.ravel())
+    squared, indices = np.empty((len(askers), k)), np.empty((len(askers), k), np.intp)
+    for rows, at_home, found in _visit(cells, np.arange(len(askers)), visits[:, :1]):
+        best = found.argpartition(k - 1, axis=1)[:, :k]
+        squared[rows], indices[rows] = np.take_along_axis(found, best, 1).clip(0), at_home[best]
+    for part in blocks(len(askers), k, 2**19):
+        active = part.start + np.flatnonzero(squared[part, -1])
+        for start, stop in pairwise(rounds):
+            hits = _nearer(_visit(cells, active, visits[active, start:stop]), squared[:, -1])
+            active = _merge(squared, indices, *hits)
+    exact = pair_distances(queries, np.repeat(np.arange(len(askers)), k), X, indices.ravel())
     return nearest_first(exact.reshape(-1, k), indices, k)
 
 
+def _around_center(points: Features, askers: Features, rows: Rows) -> _ToCell:
+    """Around a cell's own center, single precision is enough."""
+    center = points[rows].mean(axis=0)
+    right = as_right_factor(points[rows] - center)
+    return lambda queries: as_left_factor(askers[queries] - center) @ right
+
+
 def _visit(
-    cells: list[_Cell], askers: Features, limits: Scores, active: Rows, wanted: Rows
+    cells: list[tuple[Rows, _ToCell]], active: Rows, wanted: Rows
+) -> Iterator[tuple[Rows, Rows, NDArray[Any]]]:
+    """Block by block: queries, the rows of a cell that they want, and the squared distances."""
+    for (members, to), places in zip(cells, members_of(wanted.ravel(), len(cells)), strict=True):
+        for part in blocks(len(places), len(members), 2**18):
+            rows = active[places[part] // wanted.shape[1]]
+            yield rows, members, to(rows)
+
+
+def _nearer(
+    visited: Iterator[tuple[Rows, Rows, NDArray[Any]]], limits: Scores
 ) -> tuple[Rows, Rows, Scores]:
     """The query, row and squared distance of each pair that is nearer than the query's limit."""
     hits = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
-    for cell, places in zip(cells, members_of(wanted.ravel(), len(cells)), strict=True):
-        for part in blocks(len(places), len(cell.rows), 2**18):
-            rows = active[places[part] // wanted.shape[1]]
-            left, limit = as_left_factor(askers[rows] - cell.centroid), limits[rows]
-            left[:, -2] -= limit
-            excess = (left @ cell.right).ravel()
-            nearer = np.flatnonzero(excess < 0)
-            row, place = np.divmod(nearer, len(cell.rows))
-            hits.append((rows[row], cell.rows[place], excess[nearer] + limit[row]))
+    for rows, members, squared in visited:
+        nearer = np.flatnonzero(squared < limits[rows, None].astype(squared.dtype))
+        row, place = np.divmod(nearer, len(members))
+        hits.append((rows[row], members[place], squared[row, place]))
     query, found, far = map(np.concatenate, zip(*hits, strict=True))
     return query, found, far
 

@@ -1,6 +1,5 @@
 """Exact nearest neighbors, by a k-d tree or by comparing all pairs. Ties go to the lower index."""
 
-from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,29 +61,19 @@ def search_tree(X: NDArray[np.float64], queries: NDArray[np.float64], k: int) ->
 
 
 def search_all_pairs(X: Features, queries: Features, k: int) -> Neighbors:
-    return search_among(X, queries, k, [(np.arange(queries.shape[0]), np.arange(X.shape[0]))])
-
-
-def search_among(
-    X: Features, queries: Features, k: int, groups: Iterable[tuple[Rows, Rows]]
-) -> Neighbors:
-    """The nearest among given candidates; `groups` pairs rows of `queries` with rows of `X`.
-
-    A fast matrix product makes a shortlist, allowing for its rounding, which is measured exactly.
-    """
+    """A matrix product makes a shortlist, allowing for its rounding, which is measured exactly."""
+    n_rows, n_queries = X.shape[0], queries.shape[0]
+    distances, indices = np.empty((n_queries, k)), np.empty((n_queries, k), np.intp)
+    n_stripes = min(n_rows, max(4 * k, 4 * int(np.sqrt(n_rows))))
+    padded = np.minimum(np.arange(n_rows + -n_rows % n_stripes), n_rows)
     estimates = SquaredDistances(X, queries)
-    distances = np.empty((queries.shape[0], k))
-    indices = np.empty((queries.shape[0], k), np.intp)
-    for rows, candidates in groups:
-        n_stripes = min(len(candidates), max(4 * k, 4 * int(np.sqrt(len(candidates)))))
-        padded = np.concatenate([candidates, np.full(-len(candidates) % n_stripes, X.shape[0])])
-        to_candidates = estimates.to(padded)
-        for part in blocks(len(rows), len(padded), 2**21):
-            block = rows[part]
-            squared = to_candidates(block).reshape(len(block), -1, n_stripes)
-            query, place = _shortlist(squared, k, estimates.slack[block], estimates.rounding)
-            exact = pair_distances(queries, block[query], X, padded[place])
-            distances[block], indices[block] = nearest_of_pairs(query, exact, padded[place], k)
+    to_rows = estimates.to(padded)
+    for part in blocks(n_queries, len(padded), 2**21):
+        block = np.arange(part.start, part.stop)
+        squared = to_rows(block).reshape(len(block), -1, n_stripes)
+        query, row = _shortlist(squared, k, estimates.slack[part], estimates.rounding)
+        exact = pair_distances(queries, block[query], X, row)
+        distances[part], indices[part] = nearest_of_pairs(query, exact, row, k)
     return distances, indices
 
 

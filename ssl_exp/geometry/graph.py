@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ssl_exp.arrays import Features, Mask, Rows
 from ssl_exp.geometry.neighbors import nearest_neighbors
-from ssl_exp.geometry.points import NARROW
+from ssl_exp.geometry.points import is_wide
 from ssl_exp.memo import shared
 
 #: A symmetric CSR array of shape (n_rows, n_rows) with positive weights and no loops.
@@ -27,7 +27,7 @@ def graph_coordinates(X: Features, kinds: Sequence[str] | None = None) -> Featur
     direction of their own, in an added column. Without `kinds`, wide sparse rows count as words.
     """
     if kinds is None:
-        is_text = np.full(X.shape[1], sparse.issparse(X) and X.shape[1] > NARROW)
+        is_text = np.full(X.shape[1], sparse.issparse(X) and is_wide(X))
     else:
         is_text = np.array([kind in ("words", "embedding") for kind in kinds])
     if not is_text.any():

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.errors import InputError
-from ssl_exp.geometry.approximate_search import search_cells, search_wide
+from ssl_exp.geometry.approximate_search import search_cells
 from ssl_exp.geometry.exact_search import (
     Neighbors,
     nearest_of_pairs,
@@ -13,12 +13,12 @@ from ssl_exp.geometry.exact_search import (
     search_tree,
 )
 from ssl_exp.geometry.points import (
-    NARROW,
     as_left_factor,
     as_right_factor,
     as_table,
     blocks,
     distinct_rows,
+    is_wide,
     ranks_within,
     unit_frame,
 )
@@ -28,7 +28,7 @@ from ssl_exp.memo import shared
 SHARED_WIDTHS = (10, 30)
 #: With more distinct dense rows than this, the search is approximate unless a tree is fast.
 EXACT_UP_TO = 50_000
-#: The same for rows of more than NARROW columns, such as texts.
+#: The same for wide rows, such as texts.
 WIDE_EXACT_UP_TO = 10_000
 
 
@@ -95,15 +95,12 @@ def _with_copies(found: Neighbors, first: Rows, group: Rows, k: int) -> Neighbor
 
 def _search(X: Features, queries: Features, k: int) -> Neighbors:
     (n_rows, n_columns), n_queries = X.shape, queries.shape[0]
-    is_wide = sparse.issparse(X) or n_columns > NARROW
-    most = WIDE_EXACT_UP_TO if is_wide else EXACT_UP_TO
+    most = WIDE_EXACT_UP_TO if is_wide(X) else EXACT_UP_TO
     exact = n_rows <= most or n_rows * n_queries <= most**2
-    if n_rows < 2000 or n_queries < 1000 or (is_wide and exact):
+    if n_rows < 2000 or n_queries < 1000:
         return search_all_pairs(X, queries, k)
-    if is_wide:
-        return search_wide(X, queries, k)
     # The costs of one query, in about a nanosecond each.
-    tree_cost = _crowding(X, queries, k) * n_columns
+    tree_cost = np.inf if is_wide(X) else _crowding(X, queries, k) * n_columns
     product_cost = (n_rows if exact else 12_000) * (0.35 + n_columns / 60)
     if tree_cost < product_cost:
         return search_tree(X, queries, k)

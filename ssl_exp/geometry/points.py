@@ -14,11 +14,15 @@ from ssl_exp.arrays import Features, Rows, Scores
 NARROW = 256
 
 
+def is_wide(X: Features) -> bool:
+    return X.shape[1] > NARROW
+
+
 def as_table(X: Features) -> Features:
     """Float64 rows: a CSR array without stored zeros if sparse and wide, else a dense array."""
     if not sparse.issparse(X):
         return np.ascontiguousarray(X, dtype=np.float64)
-    if X.shape[1] <= NARROW:
+    if not is_wide(X):
         return as_table(X.toarray())
     table = sparse.csr_array(X, dtype=np.float64)
     if table.has_canonical_format and table.data.all():
