@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+import pandas as pd
+
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
 from ssl_exp.settings import whole_number
@@ -12,12 +14,13 @@ from ssl_exp.tracking.store import DeletedExperiment, NoSuchExperiment, Store, o
 from ssl_exp.tracking.ui import HOST, free_port, serve
 
 DEFAULT_EXPERIMENT = "ssl_exp"
+SCORES = ("test", "baseline", "gain", "expected", "expected_baseline", "expected_gain")
 
 
 def main(request: Request) -> None:
     config = request.single()
     store = _open(config["tracking"])
-    page = save_view(store)
+    page = save_view(store, columns_for(store.results()))
     if store.location.uri.startswith("http"):
         print(f"The runs are at {store.location.without_login.rstrip('/')}{page}")
         return
@@ -28,6 +31,19 @@ def main(request: Request) -> None:
         print("Ctrl-C stops it.", flush=True)
         if server.wait():
             raise InputError("The MLflow UI stopped; its own message is above.")
+
+
+def columns_for(runs: pd.DataFrame) -> list[str]:
+    """Method, labels and scores, as far as these runs have them."""
+    filled = runs.notna()
+    wanted = ["params.ssl_method", "metrics.n_labeled"]
+    wanted += [f"metrics.{prefix}_score" for prefix in SCORES]
+    for prefix in SCORES:  # runs of release 0.1.0 have no score but F1
+        f1, score = (filled.get(f"metrics.{prefix}_{name}") for name in ("f1", "score"))
+        if f1 is not None and (score is None or (f1 & ~score).any()):
+            wanted.append(f"metrics.{prefix}_f1")
+    wanted += ["params.metric", "params.classifier"]
+    return [name for name in wanted if name in runs]
 
 
 def _open(tracking: dict[str, Any]) -> Store:

@@ -2,7 +2,6 @@
 
 import json
 import os
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from ssl_exp.tracking.artifacts import require_store
@@ -10,11 +9,7 @@ from ssl_exp.tracking.client import connect, guarded
 from ssl_exp.tracking.location import Location
 from ssl_exp.tracking.store import Store
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 VIEW = "ssl_exp"
-SCORES = ("test", "baseline", "gain", "expected", "expected_baseline", "expected_gain")
 
 
 def latest_experiment(location: Location) -> str | None:
@@ -27,28 +22,14 @@ def latest_experiment(location: Location) -> str | None:
     return names[runs[0].info.experiment_id] if runs else next(iter(names.values()), None)
 
 
-def columns_for(runs: "pd.DataFrame") -> list[str]:
-    """Method, labels and scores, as far as these runs have them, in the UI's notation."""
-    filled = runs.notna()
-    wanted = ["params.ssl_method", "metrics.n_labeled"]
-    wanted += [f"metrics.{prefix}_score" for prefix in SCORES]
-    for prefix in SCORES:  # runs of release 0.1.0 have no score but F1
-        f1, score = (filled.get(f"metrics.{prefix}_{name}") for name in ("f1", "score"))
-        if f1 is not None and (score is None or (f1 & ~score).any()):
-            wanted.append(f"metrics.{prefix}_f1")
-    wanted += ["params.metric", "params.classifier"]
-    shown = [name for name in wanted if name in runs]
-    shown += ["attributes.Dataset", "attributes.Models", "attributes.Source"]
-    return ["{}.`{}`".format(*name.split(".")) for name in shown]
-
-
-def save_view(store: Store) -> str:
-    """Store the columns as a shared view of the experiment, and give its page's address."""
+def save_view(store: Store, shown: list[str]) -> str:
+    """Store columns of `store.results()` as a shared view, and give its page's address."""
     # Without a workflow type, an experiment opens on an overview that has no runs in it.
     query = {"workflowType": "machine_learning"}
     if workspace := os.environ.get("MLFLOW_WORKSPACE"):
         query["workspace"] = workspace
-    columns = columns_for(store.results())
+    columns = ["{}.`{}`".format(*name.split(".", 1)) for name in shown]
+    columns += [f"attributes.`{name}`" for name in ("Dataset", "Models", "Source")]
     view = json.dumps({"selectedColumns": columns, "columnOrder": columns})
     with store.guarded():
         from mlflow.exceptions import MlflowException

@@ -10,7 +10,7 @@ import pytest
 
 import ssl_exp
 from ssl_exp.errors import InputError
-from ssl_exp.tracking.runs_view import columns_for
+from ssl_exp.tasks.ui import columns_for
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [
@@ -60,8 +60,8 @@ def test_the_printed_link_shows_the_runs_in_a_browser(workdir, start, eventually
 
 def test_f1_has_a_column_only_where_a_run_has_no_other_score():
     runs = pd.DataFrame({"metrics.gain_f1": [0.1, 0.2], "metrics.gain_score": [0.1, None]})
-    assert columns_for(runs)[:2] == ["metrics.`gain_score`", "metrics.`gain_f1`"]
-    assert "metrics.`gain_f1`" not in columns_for(runs.head(1))
+    assert columns_for(runs) == ["metrics.gain_score", "metrics.gain_f1"]
+    assert columns_for(runs.head(1)) == ["metrics.gain_score"]
 
 
 def test_an_experiment_that_is_asked_for_by_name_must_exist(workdir):
