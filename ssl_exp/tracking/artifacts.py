@@ -47,7 +47,7 @@ def _in_sqlite_store(location: Location, uri: str) -> Path | None:
         return None
     with closing(sqlite_file.connect(location.database)) as connection:
         if sqlite_file.has_known_schema(connection):
-            follow_move(connection, location.folder)
+            follow_move(connection, location.database)
         if not connection.execute("SELECT 1 FROM runs WHERE run_uuid = ?", [run[1]]).fetchone():
             raise InputError(f"There is no run {run[1]} in {location}. {ADVICE}")
     path = location.folder / ARTIFACTS / run[1] / ARTIFACTS / run[2]

@@ -72,7 +72,7 @@ def connect(location: Location) -> "MlflowClient":
         _check_schema(location)
     if location.database is not None:
         with closing(sqlite_file.connect(location.database)) as connection:
-            follow_move(connection, location.folder)
+            follow_move(connection, location.database)
     return MlflowClient(location.uri, registry_uri=location.uri)
 
 

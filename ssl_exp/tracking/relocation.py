@@ -16,9 +16,10 @@ PATH_COLUMNS = (
 )
 
 
-def follow_move(connection: sqlite3.Connection, folder: Path) -> None:
-    """If the database in `folder` was moved or copied there, make its paths lead there too."""
-    if not sqlite_file.is_writable(folder):
+def follow_move(connection: sqlite3.Connection, database: Path) -> None:
+    """If the database was moved or copied to where it is, make its paths lead there too."""
+    folder = database.parent
+    if not all(map(sqlite_file.is_writable, (folder, database))):
         return
     for former in _former_folders(connection, folder):
         with sqlite_file.transaction(connection):

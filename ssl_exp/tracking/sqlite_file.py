@@ -22,8 +22,8 @@ def exists(database: Path) -> bool:
     return database.is_file() and database.stat().st_size > 0
 
 
-def is_writable(folder: Path) -> bool:
-    return os.access(folder, os.W_OK)
+def is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK)
 
 
 def has_known_schema(connection: sqlite3.Connection) -> bool:

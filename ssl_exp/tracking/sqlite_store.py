@@ -38,7 +38,7 @@ class SqliteStore(Store):
         with self.guarded():
             self._db = sqlite_file.connect(database)
             weakref.finalize(self, self._db.close)
-            follow_move(self._db, location.folder)
+            follow_move(self._db, database)
             self.experiment_id, self._artifact_root = self._experiment(create)
         self._rows = Rows(self._db, int(self.experiment_id))
         #: None if they are not on this machine.
