@@ -94,14 +94,6 @@ def model_files(predictor: Predictor) -> dict[str, bytes]:
     }
 
 
-def save_predictor(folder: Path, predictor: Predictor) -> bool:
-    """Write an MLflow model into `folder`; False, with a warning, if it cannot be saved."""
-    from ssl_exp.tracking.store import write_files
-
-    write_files(folder, files := model_files(predictor))
-    return bool(files)
-
-
 def holds_model(folder: Path) -> bool:
     return (folder / DATA).is_file() or (folder / FORMAT_1_DATA).is_file()
 

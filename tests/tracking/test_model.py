@@ -26,8 +26,9 @@ from ssl_exp.learning.classify import classify
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.predictor import Predictor
 from ssl_exp.tracking import format_2
-from ssl_exp.tracking.model import save_predictor
+from ssl_exp.tracking.model import model_files
 from ssl_exp.tracking.model_source import fetch_predictor
+from ssl_exp.tracking.store import write_files
 
 ROOT = Path(__file__).parents[2]
 CLIENTS, NEW = (ROOT / "docs" / "sample" / name for name in ("clients.csv", "new_clients.csv"))
@@ -40,6 +41,11 @@ class Homemade(LogisticRegression):
 class Unsavable:
     def __getstate__(self):
         raise TypeError("it holds a connection")
+
+
+def save_predictor(folder, predictor):
+    write_files(folder, files := model_files(predictor))
+    return bool(files)
 
 
 def options(group):
