@@ -69,8 +69,16 @@ class ClientStore(Store):
         with self.guarded(), self._turn:
             return [self._write_once(record, again) for record in records]
 
-    def add_metrics(self, metrics_by_run_id: dict[str, dict[str, float]]) -> None:
+    def add_metrics(
+        self,
+        metrics_by_run_id: dict[str, dict[str, float]],
+        tags_by_run_id: dict[str, dict[str, str]] | None = None,
+    ) -> None:
         with self.guarded():
+            # First, so that no metric is ever seen without its tags.
+            for run_id, tags in (tags_by_run_id or {}).items():
+                for name, value in tags.items():
+                    self.client.set_tag(run_id, name, value)
             for run_id, metrics in metrics_by_run_id.items():
                 present = self.client.get_run(run_id).data.metrics
                 new = Record("", metrics={k: v for k, v in metrics.items() if k not in present})

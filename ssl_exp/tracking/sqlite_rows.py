@@ -34,10 +34,14 @@ class Rows:
             ),
         )
         self._insert("params (run_uuid, key, value)", [run_id], record.text_params())
-        self._insert("tags (run_uuid, key, value)", [run_id], record.text_tags(parent))
+        self.tags(run_id, record.text_tags(parent))
         self.metrics(run_id, record.points(), record.end_time)
         if record.dataset:
             self._link(("DATASET", self._dataset(record.dataset)), ("RUN", run_id))
+
+    def tags(self, run_id: str, pairs: Iterable[tuple[str, str]]) -> None:
+        statement = "INSERT OR REPLACE INTO tags (run_uuid, key, value) VALUES (?, ?, ?)"
+        self._db.executemany(statement, [(run_id, *pair) for pair in pairs])
 
     def metrics(self, run_id: str, points: list[tuple[str, int, float]], when: int) -> None:
         latest = {point[0]: point for point in points}.values()
@@ -60,7 +64,7 @@ class Rows:
             record.points(),
         )
         self._link(("RUN_OUTPUT", run_id), ("MODEL_OUTPUT", model_id))
-        self._insert("tags (run_uuid, key, value)", [run_id], [(MODEL, model_uri(run_id))])
+        self.tags(run_id, [(MODEL, model_uri(run_id))])
 
     def _dataset(self, dataset: Dataset) -> str:
         key = [self._experiment, dataset.name, dataset.digest]

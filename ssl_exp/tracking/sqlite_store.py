@@ -65,13 +65,19 @@ class SqliteStore(Store):
             known = {} if again else self._run_ids
             return [self._write(r, known.get(r.tags.get(IDENTITY, ""))) for r in records]
 
-    def add_metrics(self, metrics_by_run_id: dict[str, dict[str, float]]) -> None:
+    def add_metrics(
+        self,
+        metrics_by_run_id: dict[str, dict[str, float]],
+        tags_by_run_id: dict[str, dict[str, str]] | None = None,
+    ) -> None:
         query = "SELECT key FROM latest_metrics WHERE run_uuid = ?"
         with self.guarded(), sqlite_file.transaction(self._db):
             for run_id, metrics in metrics_by_run_id.items():
                 present = {name for (name,) in self._db.execute(query, [run_id])}
                 new = Record("", metrics={k: v for k, v in metrics.items() if k not in present})
                 self._rows.metrics(run_id, new.points(), new.end_time)
+            for run_id, tags in (tags_by_run_id or {}).items():
+                self._rows.tags(run_id, tags.items())
 
     def results(self) -> "pd.DataFrame":
         import pandas as pd

@@ -53,8 +53,12 @@ class Store(ABC):
         """
 
     @abstractmethod
-    def add_metrics(self, metrics_by_run_id: dict[str, dict[str, float]]) -> None:
-        """Give stored runs metrics that they do not have yet."""
+    def add_metrics(
+        self,
+        metrics_by_run_id: dict[str, dict[str, float]],
+        tags_by_run_id: dict[str, dict[str, str]] | None = None,
+    ) -> None:
+        """Give stored runs metrics that they do not have yet, and set tags that go with them."""
 
     @abstractmethod
     def results(self) -> "pd.DataFrame":

@@ -126,7 +126,7 @@ def test_a_finished_run_gets_a_model_and_metrics_that_it_lacks(workdir, bulk):
     store = open_store(TRACKING) if bulk else ClientStore(locate_store(TRACKING), create=True)
     (run_id,) = store.write([replace(record(), model={})])
     assert store.write([record()]) == store.write([record()]) == [run_id]
-    store.add_metrics({run_id: {"seconds": 9.0, "later": 0.5}})
+    store.add_metrics({run_id: {"seconds": 9.0, "later": 0.5}}, {run_id: {"how": "so"}})
     stored = store.finished(["a1"])["a1"]
     assert (stored.metrics["seconds"], stored.metrics["later"]) == (2.0, 0.5)
     assert store.read_json(run_id, "model/MLmodel") == {}
@@ -134,6 +134,7 @@ def test_a_finished_run_gets_a_model_and_metrics_that_it_lacks(workdir, bulk):
     (model,) = client.search_logged_models([store.experiment_id])
     run = client.get_run(run_id)
     assert [output.model_id for output in run.outputs.model_outputs] == [model.model_id]
+    assert run.data.tags["how"] == "so"
     assert get_source(run.inputs.dataset_inputs[0]).uri == "data/t.csv"
 
 
