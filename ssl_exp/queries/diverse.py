@@ -5,7 +5,7 @@ import numpy as np
 from ssl_exp.arrays import Features, Rows, Scores
 from ssl_exp.geometry.kmeans import kmeans
 from ssl_exp.geometry.points import as_table, distinct_rows, squared_norms
-from ssl_exp.queries.ranking import check_count, most_uncertain_first, topped_up
+from ssl_exp.queries.ranking import as_pool, most_uncertain_first, topped_up
 
 #: The shortlist holds this many distinct rows for each row of the budget.
 SHORTLIST = 10
@@ -18,7 +18,7 @@ def diverse(X: Features, count: int, *, seed: int, uncertainty: Scores) -> Rows:
 
     Copies and near copies of a row count as one, unless the budget cannot be spent otherwise.
     """
-    check_count(X, count)
+    X = as_pool(X, count)
     ranked = most_uncertain_first(uncertainty, seed)
     if not count:
         return ranked[:0]

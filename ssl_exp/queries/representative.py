@@ -3,7 +3,7 @@
 from ssl_exp.arrays import Features, Rows
 from ssl_exp.geometry.kmeans import kmeans
 from ssl_exp.queries.random import random
-from ssl_exp.queries.ranking import check_count, topped_up
+from ssl_exp.queries.ranking import as_pool, topped_up
 
 
 def representative(X: Features, count: int, *, seed: int) -> Rows:
@@ -11,7 +11,7 @@ def representative(X: Features, count: int, *, seed: int) -> Rows:
 
     If fewer than `count` rows differ, the rest of the budget is drawn at random.
     """
-    check_count(X, count)
+    X = as_pool(X, count)
     reserve = random(X, count, seed=seed)
     if not count:
         return reserve

@@ -1,5 +1,6 @@
 """The classifier for few labels, with calibrated probabilities and its own thresholds."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,25 +9,28 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ssl_exp.arrays import UNLABELED, Distributions, Features
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.learning.decision import decide, nearness
 from ssl_exp.methods.auto.credibility import made_credible
-from ssl_exp.methods.auto.model import Model
-from ssl_exp.methods.auto.sampling import as_seed
-from ssl_exp.methods.auto.supervised import learn
+from ssl_exp.methods.auto.model import fit_model
+from ssl_exp.methods.auto.sampling import MOST_UNLABELED, as_seed, at_most, in_blocks
+from ssl_exp.methods.auto.supervised import fit_supervised
+from ssl_exp.methods.auto.views import kinds_of
 from ssl_exp.methods.labels import encode_labels
 
 
 class AutoClassifier(ClassifierMixin, BaseEstimator):
-    """A committee weighted and calibrated on held-out labels, with thresholds for the best F1.
-
-    With two classes, the F1 is that of the second one in sorted order; with more, the macro mean.
+    """A committee weighted and calibrated on held-out labels, with thresholds for the best score.
 
     Parameters
     ----------
     random_state : int, RandomState or None, default=0
+    metric : str or callable, default="f1"
+        What the thresholds aim at: a name such as "accuracy" or "mcc", or a function of
+        `y_true` and `y_pred`. With two classes, F1 is that of the second one in sorted order;
+        with more, the macro mean.
 
     Attributes
     ----------
@@ -35,13 +39,16 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         `predict` gives the class whose probability is the largest multiple of its threshold.
     uncertainty_ : ndarray of shape (n_rows,)
         Nearness of each training row to that decision, from 0 (a labeled row) to 1.
+    out_of_fold_ : ndarray of shape (n_rows, n_classes)
+        For a label that was held out and not queried, the probabilities that were formed without
+        it. Other rows are zero. `inferred` has no part in them, unless `out_of_fold` was given.
     explanation_ : str
         What was chosen, and why.
     """
 
     aims_at_metric: ClassVar[bool] = True
 
-    def __init__(self, random_state: int | None = 0, metric: str = "f1") -> None:
+    def __init__(self, random_state: int | None = 0, metric: Any = "f1") -> None:
         self.random_state = random_state
         self.metric = metric
 
@@ -52,7 +59,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         queried: ArrayLike | None = None,
         inferred: ArrayLike | None = None,
         groups: ArrayLike | None = None,
-        kinds: ArrayLike | None = None,
+        kinds: Sequence[str] | None = None,
+        out_of_fold: ArrayLike | None = None,
     ) -> Self:
         """Learn from the labels; unlabeled rows set the columns' scales and the thresholds.
 
@@ -62,29 +70,59 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
             -1, NaN or None for an unlabeled row.
         queried : boolean array-like of shape (n_rows,), optional
-            Labels that a query chose. They are trained on, but weigh and calibrate nothing.
+            Labels that a query chose. They are left out of calibration and of `out_of_fold_`.
         inferred : array-like of shape (n_rows, n_classes), optional
             A semi-supervised method's `label_distributions_`, with zero rows where it abstains.
+        groups : array-like of shape (n_rows,), optional
+            Rows with the same value are held out together.
+        kinds : sequence of str of shape (n_features,), optional
+            Of each column: "number", "category", "embedding" or "words".
+        out_of_fold : array-like of shape (n_rows, n_classes), optional
+            The same method's `out_of_fold_`. With it, `inferred` is taken to be calibrated.
         """
         if y is None:
             raise InputError("AutoClassifier requires y to be passed, but the target y is None")
         features = self._validated(X, reset=True)
         self.classes_, codes = encode_labels(y)
         chosen = np.zeros(len(codes), bool) if queried is None else np.asarray(queried, bool)
-        check_consistent_length(features, codes, chosen)
-        told = None if inferred is None else self._distributions(inferred, len(codes))
-
-        seed = as_seed(self.random_state)
-        metric = as_metric(self.metric)
         together = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        lesson = learn(features, codes, chosen, together, seed)
-        self.out_of_fold_ = lesson.out_of_fold
-        if told is not None:
-            told = made_credible(told, codes, lesson, seed)
-        self.model_, probabilities = Model.fit(features, codes, lesson, told, metric, seed)
+        check_consistent_length(features, codes, chosen, together)
+        seed, metric = as_seed(self.random_state), as_metric(self.metric)
+        weights = None if inferred is None else self._by_class("inferred", inferred, codes)
+
+        fit = fit_supervised(features, codes, chosen, together, kinds_of(features, kinds), seed)
+        told, unlabeled = None, codes == UNLABELED
+        self.out_of_fold_ = fit.held_out.by_row(fit.out_of_fold, len(codes))
+        if weights is not None:
+            rows = at_most(unlabeled & weights.any(axis=1), MOST_UNLABELED, seed)
+            found = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
+            if out_of_fold is None:
+                found = made_credible(features, rows, found, fit)
+            else:
+                self.out_of_fold_ = self._by_class("out_of_fold", out_of_fold, codes)
+            told = rows, found
+        self.model_, of_sample = fit_model(features, fit, told, metric, seed)
         self.thresholds_ = self.model_.thresholds
-        self.uncertainty_ = nearness(probabilities, self.thresholds_) * (codes == UNLABELED)
-        self.explanation_ = self.model_.describe(len(lesson.held_out), metric)
+        self.explanation_ = self.model_.describe(len(fit.held_out.y), metric)
+
+        self.uncertainty_ = np.zeros(len(codes))
+        self.uncertainty_[fit.sample] = nearness(of_sample, self.thresholds_)
+        if len(rest := np.setdiff1d(np.flatnonzero(unlabeled), fit.sample)):
+            if (
+                weights is not None
+                and out_of_fold is not None
+                and np.all(np.take(weights.any(axis=1), rest))
+            ):
+                self.uncertainty_[rest] = in_blocks(
+                    lambda rows: nearness(weights[rows], self.thresholds_), rest
+                )
+            else:
+                self.uncertainty_[rest] = in_blocks(
+                    lambda rows: nearness(
+                        self.model_.predict_proba(features[rows]), self.thresholds_
+                    ),
+                    rest,
+                )
         return self
 
     def predict_proba(self, X: ArrayLike) -> Distributions:
@@ -94,21 +132,21 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class that stands highest over its threshold, which need not be the likeliest."""
-        decided = decide(self.predict_proba(X), self.thresholds_)
+        decided = decide(self.predict_proba(X), self.model_.thresholds)
         return self.classes_[decided]
 
-    def _distributions(self, inferred: ArrayLike, n_rows: int) -> Distributions:
-        weights, shape = np.asarray(inferred, np.float64), (n_rows, len(self.classes_))
+    def _by_class(self, name: str, values: ArrayLike, codes: Codes) -> Distributions:
+        weights, shape = np.asarray(values, np.float64), (len(codes), len(self.classes_))
         # The pipeline keeps a column for every class of the table, labeled or not.
         if weights.ndim == 2 and self.classes_.dtype.kind == "i" and self.classes_[0] >= 0:
             by_code = weights.shape[1] > max(shape[1], self.classes_[-1])
             weights = weights[:, self.classes_] if by_code else weights
-        if weights.shape != shape or not (np.isfinite(weights) & (weights >= 0)).all():
+        if weights.shape != shape or not 0 <= weights.min() <= weights.max() < np.inf:
             raise InputError(
-                f"inferred must hold finite, non-negative class weights of shape {shape}, such as "
-                f"a method's label_distributions_. Its shape is {weights.shape}."
+                f"{name} must hold finite, non-negative class weights of shape {shape}, as a "
+                f"method gives them. Its shape is {weights.shape}."
             )
-        return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        return weights
 
     def _validated(self, X: ArrayLike, reset: bool) -> Features:
         return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")

@@ -7,10 +7,9 @@ known, and true probabilities must be in keeping with it.
 import numpy as np
 from scipy.special import entr
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Scores
+from ssl_exp.arrays import Distributions, Features, Rows, Scores
 from ssl_exp.learning.calibration import Pool
-from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most
-from ssl_exp.methods.auto.supervised import Lesson
+from ssl_exp.methods.auto.supervised import SupervisedFit
 
 #: With fewer, holding a label out weakens the committee too much for its loss to be a yardstick.
 FEWEST_LOSSES_PER_CLASS = 10
@@ -18,19 +17,19 @@ FEWEST_LOSSES_PER_CLASS = 10
 LEAST_LOSS = 0.05
 
 
-def made_credible(inferred: Distributions, y: Codes, lesson: Lesson, seed: int) -> Distributions:
-    """`inferred` itself if it is credible, or else mapped to the committee's scale."""
-    told = np.flatnonzero((y == UNLABELED) & inferred.any(axis=1))
-    if len(told) < 2 or not len(lesson.held_out):
+def made_credible(
+    X: Features, rows: Rows, inferred: Distributions, fit: SupervisedFit
+) -> Distributions:
+    """What was inferred for `rows` if it is credible, or else mapped to the committee's scale."""
+    losses = fit.held_out.losses(fit.out_of_fold)[fit.held_out.sampled]
+    if len(rows) < 2 or not len(losses):
         return inferred
-    rows = at_most(told, MOST_UNLABELED, seed)
-    own = lesson.model.calibrated(lesson.average[rows])
-    if _is_credible(inferred[rows], own, lesson.losses(y)):
+    own = fit.model.calibrated(fit.average_of(X, rows))
+    if _is_credible(inferred, own, losses):
         return inferred
-    pool = Pool.fit(inferred[rows, :, None], own, lesson.model.calibration.shares)
-    rescaled = np.zeros(inferred.shape)
-    rescaled[told] = pool.combine(inferred[told, :, None])
-    return rescaled
+    return Pool.fit(inferred[..., None], own, fit.model.calibration.shares).combine(
+        inferred[..., None]
+    )
 
 
 def _is_credible(inferred: Distributions, own: Distributions, losses: Scores) -> bool:

@@ -1,4 +1,4 @@
-"""The method that uses the unlabeled rows only where held-out labels show that they help."""
+"""The method that uses the unlabeled rows unless held-out labels show that they do not help."""
 
 from typing import Any, ClassVar
 
@@ -8,65 +8,81 @@ from numpy.typing import ArrayLike, NDArray
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.learning.decision import decide, nearness
-from ssl_exp.methods.auto.model import Model
-from ssl_exp.methods.auto.sampling import as_seed
-from ssl_exp.methods.auto.supervised import learn
-from ssl_exp.methods.auto.trial import try_unlabeled_rows
+from ssl_exp.methods.auto.evidence import try_unlabeled_rows
+from ssl_exp.methods.auto.model import fit_model
+from ssl_exp.methods.auto.sampling import as_seed, in_blocks
+from ssl_exp.methods.auto.supervised import fit_supervised
+from ssl_exp.methods.auto.views import kinds_of
 from ssl_exp.methods.base import TransductiveClassifier
 
 
 class AutoMethod(TransductiveClassifier):
-    """Label rows with a calibrated committee, and use the unlabeled rows only if that pays.
+    """Label rows with a calibrated committee, and use the unlabeled rows where that pays.
 
-    Labels are spread between neighbors, or for text by EM over the words. The result joins the
-    committee of `AutoClassifier` if it makes held-out labels clearly likelier. Classes are decided
-    by the thresholds with the best expected F1, so a rare class need not be the likeliest.
+    Neighbor graphs, clusters and principal components are learned from all rows. Models of them
+    join the committee of `AutoClassifier`, weighted by their record on held-out labels.
 
     Parameters
     ----------
     random_state : int, RandomState or None, default=0
+    metric : str or callable, default="f1"
+        What the thresholds aim at, as for `AutoClassifier`.
 
     Attributes
     ----------
     fell_back_ : bool
         Whether the answers come from the labeled rows alone.
+    thresholds_ : ndarray of shape (n_classes,)
+        A row gets the class whose probability is the largest multiple of its threshold.
+    out_of_fold_ : ndarray of shape (n_rows, n_classes)
+        For a label that was held out and not queried, the probabilities that were formed without
+        it. Other rows are zero.
     explanation_ : str
         What was decided, and why.
     diagnostics_ : dict
         `fell_back` as 0 or 1, and `evidence`, the gain in log-likelihood of the held-out labels.
-    """
 
-    accepts_sparse: ClassVar[bool] = True
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.4], [5.0], [5.2], [5.4]]
+    >>> AutoMethod().fit(X, [0, -1, -1, 1, -1, -1]).transduction_.tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
 
     aims_at_metric: ClassVar[bool] = True
 
-    def __init__(self, random_state: int | None = 0, metric: str = "f1") -> None:
+    def __init__(self, random_state: int | None = 0, metric: Any = "f1") -> None:
         self.random_state = random_state
         self.metric = metric
 
     def _infer(self, X: Features, y: Codes) -> Distributions:
-        seed = as_seed(self.random_state)
-        lesson = learn(X, y, self.queried_, self.groups_, seed)
-        trial = try_unlabeled_rows(X, y, lesson, seed)
-        self.fell_back_, self.explanation_ = trial.inferred is None, trial.explanation
-        self.diagnostics_.update(fell_back=float(self.fell_back_), evidence=trial.evidence)
-        self.model_, probabilities = Model.fit(
-            X, y, lesson, trial.inferred, as_metric(self.metric), seed
-        )
+        seed, metric = as_seed(self.random_state), as_metric(self.metric)
+        fit = fit_supervised(X, y, self.queried_, self.groups_, kinds_of(X, self.kinds_), seed)
+        found = try_unlabeled_rows(X, y, self.queried_, fit, seed)
+        self.fell_back_, self.explanation_ = found.inferred is None, found.explanation
+        self.diagnostics_.update(fell_back=float(self.fell_back_), evidence=found.gain)
+        inferred = None if found.inferred is None else (fit.sample, found.inferred)
+        out_of_fold = fit.out_of_fold if found.out_of_fold is None else found.out_of_fold
+        self.out_of_fold_ = fit.held_out.by_row(out_of_fold, len(y))
+        self.model_, of_sample = fit_model(X, fit, inferred, metric, seed)
         self.thresholds_ = self.model_.thresholds
-        self.out_of_fold_ = lesson.out_of_fold if trial.out_of_fold is None else trial.out_of_fold
+        if len(fit.sample) < np.count_nonzero(y == UNLABELED):
+            return self.model_.predict_proba(X)
+        probabilities = np.zeros(self.out_of_fold_.shape)
+        probabilities[fit.sample] = of_sample
         return probabilities
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class that stands highest over its threshold."""
-        decided = decide(self.predict_proba(X), self.model_.thresholds)
+        decided = decide(self.predict_proba(X), self.thresholds_)
         return self.classes_[decided]
 
     def _extend(self, X: Features) -> Distributions:
         return self.model_.predict_proba(X)
 
     def _decide(self, distributions: Distributions, y: Codes) -> Codes:
-        return np.where(y == UNLABELED, decide(distributions, self.model_.thresholds), y)
+        decided = in_blocks(lambda block: decide(block, self.thresholds_), distributions)
+        return np.where(y == UNLABELED, decided, y)
 
     def _uncertainty(self, distributions: Distributions) -> Scores:
-        return nearness(distributions, self.model_.thresholds)
+        return in_blocks(lambda block: nearness(block, self.thresholds_), distributions)

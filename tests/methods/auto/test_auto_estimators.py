@@ -27,7 +27,7 @@ def first(truth, count):
 @pytest.fixture(scope="module")
 def noisy():
     """A rare class in one cloud of rows, whose shape says nothing; with the true probabilities."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(2)  # its first 300 rows have their fair share of the rare class
     X = random.normal(size=(3000, 6))
     p = expit(1.5 * X[:, 0] - X[:, 1] - 3)
     return X, (random.random(len(X)) < p).astype(int), p
@@ -113,7 +113,7 @@ def test_queried_labels_do_not_inflate_the_positive_share(noisy):
     X, truth, p = noisy
     queried = (np.arange(len(X)) >= 100) & (p > np.quantile(p, 0.95))
     model = AutoClassifier().fit(X, np.where(queried, truth, first(truth, 100)), queried=queried)
-    assert "on 100 held-out labels" in model.explanation_
+    assert np.flatnonzero(model.out_of_fold_.any(axis=1)).tolist() == list(range(100))
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(p.mean(), abs=0.05)
 
 
@@ -123,7 +123,9 @@ def test_one_label_per_class_is_enough_to_predict_but_not_to_check():
     model, method = AutoClassifier().fit(X, y), AutoMethod().fit(X, y)
     assert model.predict(X).tolist() == ["a", "b"] * 3
     assert "not calibrated" in model.explanation_
-    assert method.fell_back_
+    assert method.transduction_.tolist() == ["a", "b"] * 3
+    assert "no label could be held out" in method.explanation_
+    assert not method.out_of_fold_.any()
 
 
 def test_sparse_rows_with_64_bit_indices():
@@ -155,3 +157,63 @@ def test_the_overlay_joins_method_and_classifier_and_asks_in_rounds(tmp_path):
     assert (run["ssl_method"], run["classifier"], run["n_queried"]) == ("auto", "auto", 2)
     assert int(run["query.rounds"]) > 1
     assert run["test_f1"] > 0.5
+
+
+def two_clouds(n_rows=1500):
+    """Two Gaussians that differ a little in each of many columns."""
+    truth = np.arange(n_rows) % 2
+    return np.random.default_rng(0).normal(size=(n_rows, 100)) + 0.3 * truth[:, None], truth
+
+
+def test_ten_labels_name_the_clusters_and_new_rows_follow():
+    X, truth = two_clouds()
+    y = first(truth[:1000], 10)
+    method = AutoMethod(metric="accuracy").fit(X[:1000], y)
+    assert np.mean(method.transduction_ == truth[:1000]) > 0.9
+    assert method.score(X[1000:], truth[1000:]) > 0.9
+    assert AutoClassifier().fit(X[:1000], y).score(X[1000:], truth[1000:]) < 0.8
+
+
+def test_the_classifier_repeats_the_method_that_it_follows():
+    X, truth = two_clouds()
+    y = first(truth[:1000], 10)
+    method = AutoMethod().fit(X[:1000], y)
+    told = {"inferred": method.label_distributions_, "out_of_fold": method.out_of_fold_}
+    model = AutoClassifier().fit(X[:1000], y, **told)
+    np.testing.assert_allclose(model.predict_proba(X), method.predict_proba(X), atol=1e-6)
+    seen = model.predict_proba(X[10:1000])
+    np.testing.assert_allclose(seen, method.label_distributions_[10:], atol=1e-6)
+    np.testing.assert_array_equal(model.out_of_fold_, method.out_of_fold_)
+
+
+@pytest.mark.parametrize("estimator", [AutoClassifier, AutoMethod])
+def test_out_of_fold_finds_no_skill_in_random_labels_of_copied_rows(estimator):
+    random = np.random.default_rng(0)
+    groups = np.repeat(np.arange(200), 3)
+    X, truth = random.normal(size=(200, 5))[groups], random.integers(2, size=200)[groups]
+    found = estimator().fit(X, first(truth, 360), groups=groups).out_of_fold_
+    np.testing.assert_allclose(found.sum(axis=1), np.arange(600) < 360)
+    assert np.mean(found[:360].argmax(axis=1) == truth[:360]) < 0.6
+
+
+def test_unrelated_text_does_not_drown_the_numbers():
+    X, truth = digits()
+    random, y = np.random.default_rng(0), first(truth[:800], 100)
+    words = sparse.random_array((800, 500), density=0.02, rng=0)
+    wider = sparse.hstack([X[:800], random.normal(size=(800, 30)), words], format="csr")
+    kinds = ["number"] * 64 + ["embedding"] * 30 + ["words"] * 500
+    alone = np.mean(AutoMethod().fit(X[:800], y).transduction_ == truth[:800])
+    beside = np.mean(AutoMethod().fit(wider, y, kinds=kinds).transduction_ == truth[:800])
+    assert beside > alone - 0.015
+
+
+def test_thresholds_follow_the_metric(noisy):
+    X, truth, _ = noisy
+    fits = [AutoClassifier(metric=m).fit(X, first(truth, 300)) for m in ("accuracy", "f1")]
+    assert fits[0].thresholds_[1] == 0.5 > fits[1].thresholds_[1]
+    assert "expected accuracy" in fits[0].explanation_
+
+
+def test_kinds_must_name_every_column():
+    with pytest.raises(InputError, match="each of the 4 columns"):
+        AutoClassifier().fit(np.eye(4), [0, 1, -1, -1], kinds=["number", "text"] * 2)

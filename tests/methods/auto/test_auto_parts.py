@@ -7,19 +7,22 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score, fbeta_score
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import f1_score, fbeta_score, log_loss
 from sklearn.naive_bayes import MultinomialNB
 
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.evaluation.thresholds import best_expected_f1, best_thresholds
 from ssl_exp.learning.calibration import Pool
 from ssl_exp.learning.decision import decide, nearness
-from ssl_exp.methods.auto.kernel import KernelLogistic, Logistic
-from ssl_exp.methods.auto.pooling import mixture_weights
+from ssl_exp.methods.auto.linear import Kernel, Linear
 from ssl_exp.methods.auto.sampling import held_out_folds, with_every_class
-from ssl_exp.methods.auto.scaling import Scaling
-from ssl_exp.methods.auto.words import SMOOTHING, WordBayes
+from ssl_exp.methods.auto.stacking import exponents, mixture_weights
+from ssl_exp.methods.auto.structure import fit_projection
+from ssl_exp.methods.auto.trees import Boosting, Forest
+from ssl_exp.methods.auto.views import Scaling, fit_layout
+from ssl_exp.methods.auto.words import SMOOTHING, WordBayes, occurrences
 
 
 def both(p):
@@ -68,12 +71,53 @@ def test_a_pool_repairs_overconfidence_and_ignores_noise():
     assert pool.exponents[0, 1] < 0.05
 
 
-def test_folds_leave_out_queried_labels_and_a_lone_label():
-    y = np.array([0] * 12 + [1] * 6 + [2] + [-1] * 4)
-    queried = np.isin(np.arange(len(y)), [0, 1, 12])
-    folds = held_out_folds(y, queried, seed=0)
-    assert sorted(np.concatenate(folds)) == [*range(2, 12), *range(13, 18)]
+def test_folds_are_stratified_and_leave_out_a_lone_label():
+    y = np.array([0] * 10 + [1] * 5 + [2] + [-1] * 4)
+    folds = held_out_folds(y, np.zeros(len(y), bool), seed=0)
+    assert sorted(np.concatenate(folds)) == list(range(15))
     assert [np.bincount(y[fold]).tolist() for fold in folds] == [[2, 1]] * 5
+
+
+def test_exponents_recover_a_product_and_ignore_noise():
+    logits, y = calibrated_sample()
+    noise = np.random.default_rng(1).normal(size=(2, len(y)))
+    logs = np.log(np.stack([both(expit(z)) for z in (2 * (logits - noise[0]), *noise)], axis=-1))
+    np.testing.assert_allclose(exponents(logs, both(y), np.zeros(2), 1, 1), [0.5, 1, 0], atol=0.06)
+
+
+def test_ridge_equals_scikit_learns():
+    X, targets = np.split(np.random.default_rng(0).normal(1, size=(60, 8)), [5], axis=1)
+    expected = Ridge(alpha=2).fit(X, targets).predict(X)
+    np.testing.assert_allclose(Linear.ridge(X, targets, penalty=2).scores(X), expected)
+
+
+def test_the_trees_do_as_well_as_scikit_learns_ensembles():
+    X = np.random.default_rng(0).normal(size=(3000, 6)).astype(np.float32)
+    y = (np.random.default_rng(1).random(3000) < expit(3 * np.abs(X[:, 0]) * X[:, 1])).astype(int)
+    train = X[:500], y[:500]
+    forest = Forest.fit(*train, n_trees=60, seed=0)
+    for ours, theirs in [
+        (forest, RandomForestClassifier(60, random_state=0)),
+        (Boosting.fit(*train, 500, seed=0), GradientBoostingClassifier(max_depth=2)),
+    ]:
+        losses = [log_loss(y[500:], m.predict_proba(X[500:])) for m in (ours, theirs.fit(*train))]
+        assert losses[0] < losses[1] + 0.02
+    assert forest.importances().argmax() == 1
+
+
+def test_only_planted_components_count_as_strong():
+    X = np.random.default_rng(0).normal(size=(1000, 60))
+    X[:, :20] += np.random.default_rng(1).normal(size=(1000, 2)).repeat(10, axis=1)
+    assert fit_projection(X.astype(np.float32), seed=0).n_strong == 2
+
+
+def test_each_kind_of_column_gets_its_own_view():
+    X = sparse.csr_matrix(np.random.default_rng(0).random((30, 7)))
+    kinds = ("number", "words", "category", "embedding", "embedding", "embedding", "words")
+    views = fit_layout(X, kinds, seed=0).views(X)
+    assert views["scaled"].shape == (30, 2)
+    np.testing.assert_allclose(np.linalg.norm(views["embedding"], axis=1), 1, rtol=1e-6)
+    np.testing.assert_allclose(views["words"].toarray(), X[:, [1, 6]].toarray(), rtol=1e-6)
 
 
 def test_a_sample_keeps_a_class_of_one_row():
@@ -84,8 +128,10 @@ def test_a_sample_keeps_a_class_of_one_row():
 def test_scaling_ignores_units_and_keeps_order():
     random = np.random.default_rng(0)
     X = np.column_stack([random.lognormal(sigma=2, size=500), random.random(500) < 0.1])
-    scaled, other_units = Scaling.fit(X).evened(X), X * [1000, 3] - 7
-    np.testing.assert_allclose(Scaling.fit(other_units).evened(other_units), scaled, atol=1e-5)
+    scaled, other_units = Scaling.fit(X).views(X)["scaled"], X * [1000, 3] - 7
+    np.testing.assert_allclose(
+        Scaling.fit(other_units).views(other_units)["scaled"], scaled, atol=1e-5
+    )
     assert (np.diff(scaled[np.argsort(X[:, 0]), 0]) >= 0).all()
     assert np.ptp(scaled[:, 1]) == pytest.approx(1)
     assert np.subtract(*np.quantile(scaled[:, 0], [0.75, 0.25])) > 0.3
@@ -95,20 +141,22 @@ def test_scaling_ignores_units_and_keeps_order():
 def test_logistic_equals_scikit_learns(n_classes):
     X, y = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % n_classes
     expected = LogisticRegression(C=2).fit(X, y).predict_proba(X)
-    np.testing.assert_allclose(Logistic.fit(X, y, C=2).predict_proba(X), expected)
+    np.testing.assert_allclose(Linear.logistic(X, y, C=2).predict_proba(X), expected)
 
 
 def test_the_kernel_model_learns_a_ring_in_the_columns_that_it_is_given():
     X = np.random.default_rng(0).normal(size=(1000, 3)).astype(np.float32)
     y = (np.hypot(X[:, 0], X[:, 1]) > 1.2).astype(int)
-    model = KernelLogistic.fit(X[:500], y[:500], np.array([1, 1, 0]), False, C=10, seed=0)
+    fit = functools.partial(Linear.logistic, y=y[:500], C=10)
+    model = Kernel.fit(X[:500], X[:300], np.array([1, 1, 0]), fit)
     assert np.mean(model.predict_proba(X[500:]).argmax(axis=1) == y[500:]) > 0.95
 
 
 def test_word_bayes_equals_scikit_learns():
     X, y = sparse.random_array((40, 30), density=0.2, rng=0, format="csr"), np.arange(40) % 2
+    present = occurrences(X)
     expected = MultinomialNB(alpha=SMOOTHING).fit(X > 0, y).predict_proba(X > 0)
-    np.testing.assert_allclose(WordBayes.fit(X, np.eye(2)[y]).posterior(X), expected)
+    np.testing.assert_allclose(WordBayes.fit(present, np.eye(2)[y]).posterior(present), expected)
 
 
 @pytest.mark.parametrize(
