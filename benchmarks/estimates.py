@@ -140,7 +140,7 @@ def _audit_rows() -> Iterator[Row]:
     f1, share, twice, plain, peer, covered = (
         pd.DataFrame(found, dtype=float).dropna(subset=[0, 2]).mean()
     )
-    measured = f"width {f1:.3f} against {twice:.3f} (a plain bootstrap: {plain:.3f}); covered {covered:.0%}"
+    measured = f"width {f1:.3f} against {twice:.3f} (plain: {plain:.3f}); covered {covered:.0%}"
     yield Row("F1 from 150 audited rows", "300 random ones", measured, "no wider", f1 <= twice)
     measured = f"width {share:.3f} against {peer:.3f}"
     yield Row("the share from 150 audited rows", "ppi-python", measured, "no wider", share <= peer)
