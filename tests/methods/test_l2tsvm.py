@@ -119,3 +119,13 @@ def test_top_scores_equal_a_stable_sort():
     for count in range(31):
         expected = np.sort(np.argsort(-scores, kind="stable")[:count])
         np.testing.assert_array_equal(np.flatnonzero(top_scores(scores, count)), expected)
+
+
+def test_full_columns_in_a_wide_sparse_matrix_give_the_dense_result():
+    random, truth = np.random.default_rng(0), np.arange(200) % 2
+    embedding = random.normal(size=(200, 30)) / 5 + truth[:, None] / 10
+    X = np.hstack([random.random((200, 300)) < 0.01, embedding])
+    y = np.where(np.arange(200) < 40, truth, -1)
+    dense, found = L2TSVM().fit(X, y), L2TSVM().fit(sparse.csr_array(X), y)
+    assert found.objective_ == pytest.approx(dense.objective_, rel=1e-4)
+    np.testing.assert_array_equal(found.transduction_, dense.transduction_)

@@ -5,6 +5,8 @@ The rows come labeled first. With the bias as a last weight, the objective is
 for the unlabeled. A row's `pull` is its sign while it is inside the margin, and 0 outside.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -17,6 +19,8 @@ Pulls = NDArray[np.int8]
 MAX_GRAM_COLUMNS = 300
 MAX_CG_STEPS = 200
 CG_TOLERANCE = 0.1
+#: Columns with larger values than this need double precision.
+MAX_SINGLE = 100
 # Keeps the system solvable where `lam` is lost in the rounding of huge, collinear columns.
 DAMPING = 1e-12
 
@@ -61,20 +65,35 @@ class GramNewton:
 
 
 class ConjugateNewton:
-    """Truncated steps by conjugate gradients, in memory linear in the non-zeros."""
+    """Truncated steps by conjugate gradients, in memory linear in the non-zeros.
+
+    A step need only be rough, so sparse columns that are mostly filled, such as an embedding's, are
+    multiplied as a dense block in single precision.
+    """
 
     def __init__(self, X: Features, n_labeled: int, lam: float) -> None:
-        self.X, self.n_labeled, self.lam = X, n_labeled, lam
+        self.n_labeled, self.lam = n_labeled, lam
+        self.parts: list[tuple[Any, Features]] = [(slice(None), X)]
+        if sparse.issparse(X):
+            full = np.bincount(X.indices, minlength=X.shape[1]) > X.shape[0] / 2
+            if full.sum() * X.shape[0] > X.nnz / 2 and np.abs(X.data).max() < MAX_SINGLE:
+                self.parts = [(~full, X[:, ~full]), (full, X[:, full].astype(np.float32).toarray())]
 
     def direction(self, weights: Scores, scores: Scores, pulls: Pulls, costs: Scores) -> Scores:
         inside = np.flatnonzero(pulls != 0)
-        block = self.X[inside]
-        transposed = block.T
+        blocks = [(columns, rows := part[inside], rows.T) for columns, part in self.parts]
         cost = np.where(inside < self.n_labeled, costs[0], costs[1])
-        residual = transposed @ (cost * (pulls[inside] - scores[inside])) - self.lam * weights
+
+        def summed(per_row: Scores) -> Scores:
+            sums = np.empty(len(weights))
+            for columns, rows, transposed in blocks:
+                sums[columns] = transposed @ per_row.astype(rows.dtype, copy=False)
+            return sums
 
         def curved(search: Scores) -> Scores:
-            return transposed @ (cost * (block @ search)) + self.lam * search
+            parts = (rows @ search[at].astype(rows.dtype, copy=False) for at, rows, _ in blocks)
+            return summed(cost * sum(parts)) + self.lam * search
 
+        residual = summed(cost * (pulls[inside] - scores[inside])) - self.lam * weights
         hessian = LinearOperator((len(weights),) * 2, curved, dtype=np.float64)
         return cg(hessian, residual, rtol=CG_TOLERANCE, maxiter=MAX_CG_STEPS)[0]
