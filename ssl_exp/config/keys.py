@@ -81,6 +81,8 @@ def _is_used(key: str, section: object, was_typed: bool) -> bool:
         return not was_typed
     if name == "search":
         return group in SEARCHED_GROUPS and (_has_target(section) or not was_typed)
+    if not name and was_typed:  # such as a key of another task
+        return False
     if f"{group}.{name}".strip(".") in _our_keys():
         return True
     if not isinstance(section, dict) or group not in _our_keys():

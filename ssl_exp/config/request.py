@@ -119,7 +119,8 @@ class Request:
                 groups = {name: None for name in jobs[0].choices if "/" not in name}
                 trees = [groups, *(job.config for job in jobs[:1000])]
                 raise unknown_key(setting, trees, grids[0].hydra.options_with(setting.key))
-        added = [setting.key for setting in settings if setting.adds]
+        known = grids[0].first.tree
+        added = [s.key for s in settings if s.adds and isinstance(known.get(s.key, {}), dict)]
         chosen = {pair for job in jobs for pair in job.choices.items() if "/" not in pair[0]}
         named = [f"{group}={option}" for group, option in chosen if (option or "")[:1].isalpha()]
         if added or not all(map(is_our_option, named)):

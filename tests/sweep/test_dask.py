@@ -36,7 +36,9 @@ def test_a_cluster_gives_the_same_numbers_and_touches_no_disk(workdir, cluster, 
         there.drop(columns=varying), here.drop(columns=varying), check_exact=True
     )
 
-    (run_id,) = ssl_exp.run(f"scheduler={address}")["run_id"]
+    search = ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=2", "classifier.C=1,2"]
+    (run_id,) = ssl_exp.run(*search, f"scheduler={address}")["run_id"]
+    assert len(logged(kind="search")) == 1
     assert (workdir / "mlruns/artifacts" / run_id / "artifacts/model/MLmodel").exists()
     assert not list(remote.iterdir())
 
