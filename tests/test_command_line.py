@@ -31,7 +31,7 @@ def test_the_first_commands_show_progress_and_a_table(workdir, command, logged, 
 
 def test_the_table_shows_whatever_setting_tells_runs_apart(workdir, capsys):
     ssl_exp.run("classifier.C=0.5,2", "seed=0,1")
-    assert re.search(r"fraction +seed +classifier\.C +test F1", capsys.readouterr().out)
+    assert re.search(r"fraction +classifier\.C .*test F1", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ class Composer:
         self._more_paths = [text for text in overrides if text.startswith("hydra.searchpath=")]
         self.compose = functools.cache(self._compose)
         self.options = functools.cache(self._options)
+        self.global_keys = functools.cache(self._global_keys)
         self.plain_file = functools.cache(self._plain_file)
         # A caller's own Hydra state, as in a notebook or a Hydra program, is put back.
         state = GlobalHydra.instance()
@@ -112,6 +113,11 @@ class Composer:
         """An option's content; None if it has a defaults list."""
         config = self._load(group, option).config
         return None if "defaults" in config else OmegaConf.to_container(config)
+
+    def _global_keys(self, group: str, option: str | None) -> list[str]:
+        """The keys at the config's top that an option with a package header writes."""
+        loaded = option and "/" not in group and self._load(group, option)
+        return list(loaded.config) if loaded and loaded.header["package"] else []
 
     def _load(self, group: str, option: str) -> Any:
         path = f"{group}/{option}"

@@ -117,13 +117,16 @@ class Grid:
     def _put_together(self, options: tuple[Setting, ...]) -> Composed:
         anchors = [self._anchors.get(option, option) for option in options]
         whole = base = self._compose(anchors)
-        # None of our files writes to another group's key, so an option's file is its section.
+        # Among our files, an option's own is its section unless an overlay adds to it.
         all_ours = all(is_our_option(option.text) for option in (*options, *anchors))
         for option, anchor in zip(options, anchors, strict=True):
             if option is anchor:
                 continue
             chosen = {option.key: option.value}
-            section = self.hydra.plain_file(option.key, option.value) if all_ours else None
+            is_plain = all_ours and not any(
+                option.key in self.hydra.global_keys(*choice) for choice in base.choices.items()
+            )
+            section = self.hydra.plain_file(option.key, option.value) if is_plain else None
             if section is None:
                 other = self._compose([option if found is anchor else found for found in anchors])
                 if other.choices != base.choices | chosen:  # a defaults list depends on it

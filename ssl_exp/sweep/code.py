@@ -22,6 +22,7 @@ _NOT_COMPUTING = (
     "tasks",
     "tracking",
     "report",
+    "labeler",
     "labeling",
     "annotate",
 )

@@ -149,9 +149,8 @@ def test_a_callers_own_hydra_is_left_as_it_was(tmp_path):
         assert GlobalHydra.instance().hydra is theirs
 
 
-def test_our_overlays_write_to_no_other_groups_key():
-    """A sweep relies on this when it takes our options straight from their files."""
-    groups = {path.name for path in CONFIG_DIR.iterdir() if path.is_dir()}
-    for path in CONFIG_DIR.glob("*/*.yaml"):
-        if "@package" in path.read_text(encoding="utf-8"):
-            assert groups & set(OmegaConf.load(path)) <= {path.parent.name, "hydra"}, path
+def test_an_overlay_reaches_every_swept_option_of_a_group_that_it_writes_to():
+    held = "fraction=0.4 outlier=none query=none budget=1 ssl_method=none classifier=svm"
+    found = jobs(f"experiment=thesis dataset=bank,digits {held}")
+    assert [job.config["dataset"]["grouped"] for job in found] == [False, False]
+    assert_equal_to_hydras(found)
