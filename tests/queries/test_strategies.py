@@ -2,13 +2,16 @@ import inspect
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from hydra.utils import get_method
 from scipy import sparse
 from sklearn.datasets import make_blobs
+from sklearn.linear_model import LogisticRegression
 
 from ssl_exp.errors import InputError
+from ssl_exp.learning.loop import AUDIT
 from ssl_exp.queries.diverse import diverse
 from ssl_exp.queries.hybrid import hybrid
 from ssl_exp.queries.informative import informative
@@ -26,15 +29,25 @@ POOLS = {
 }
 
 
-@pytest.fixture(params=[target for target in TARGETS if target])
+# An audit is no strategy: the loop draws it itself, and it also returns its probabilities.
+@pytest.fixture(params=[target for target in TARGETS if target not in (None, AUDIT)])
 def ask(request):
     """Each strategy that has an option, called as the pipeline calls it."""
     strategy = get_method(request.param)
-    needs_model = "uncertainty" in inspect.signature(strategy).parameters
+    parameters = inspect.signature(strategy).parameters
 
     def call(X, count, seed, uncertainty):
-        extra = {"uncertainty": uncertainty} if needs_model else {}
-        return strategy(X, count, seed=seed, **extra)
+        half = np.minimum(uncertainty, 1) / 2
+        offers = {
+            "seed": seed,
+            "uncertainty": uncertainty,
+            "probabilities": np.column_stack([half, 1 - half]),
+            "X_labeled": X[:2],
+            "y_labeled": np.arange(2),
+        }
+        if "model" in parameters:
+            offers["model"] = LogisticRegression().fit(X[:2], [0, 1])
+        return strategy(X, count, **{name: offers[name] for name in offers if name in parameters})
 
     return call
 
@@ -47,6 +60,18 @@ def test_spends_exactly_the_budget_and_repeats_for_a_seed(ask, pool):
             assert rows.dtype == np.intp
             assert len(rows) == len(set(rows) & set(range(60))) == count
             np.testing.assert_array_equal(rows, ask(POOLS[pool], count, 5, uncertainty))
+
+
+def test_a_data_frame_with_any_index_gives_the_positions_that_its_array_does(ask):
+    X, uncertainty = POOLS["plain"], np.linspace(0, 1, 60)
+    frame = pd.DataFrame(X, columns=list("abcd"), index=np.arange(60)[::-1] * 2)
+    rows = ask(frame, 7, 0, pd.Series(uncertainty, frame.index))
+    np.testing.assert_array_equal(rows, ask(X, 7, 0, uncertainty))
+
+
+def test_a_strategy_that_measures_distances_names_text_as_the_cause():
+    with pytest.raises(InputError, match="finite numbers"):
+        representative(pd.DataFrame({"job": ["cook", "clerk"]}), 1, seed=0)
 
 
 def test_ties_are_broken_from_the_seed(ask):
