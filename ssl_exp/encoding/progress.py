@@ -26,12 +26,13 @@ def reported_to(listener: Listener) -> Iterator[None]:
 
 
 class Bar(tqdm):
-    """Silent for work that ends within a second. A log file gets an update every ten seconds."""
+    """Silent for a few texts that take under a second. A log file gets an update every ten seconds."""
 
     def __init__(self, **options: Any) -> None:
         self._listener = None if options.get("disable") else _listener.get()
         interval = 0.2 if sys.stderr.isatty() else 10
-        super().__init__(**options, delay=1, mininterval=interval, maxinterval=60)
+        delay = 1 if (options.get("total") or 0) < 200 else 0
+        super().__init__(**options, delay=delay, mininterval=interval, maxinterval=60)
         self.update(0)
 
     def update(self, n: float | None = 1) -> None:

@@ -24,6 +24,7 @@ TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 #: The first of these that a model has is used.
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
 FILES = (POOLING, TOKENIZER, *WEIGHTS)
+NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 MAX_TOKENS = 256
 TOKENS_OF_A_BATCH = 512
 
@@ -156,16 +157,25 @@ def _opened(model: TextModel) -> tuple[Any, Any, bool]:
 
     weights = next(model.folder / file for file in WEIGHTS if (model.folder / file).is_file())
     try:
-        # Without this, ONNX Runtime reports its use to Microsoft. It reads it once, as it starts.
-        with patch.dict(os.environ, ORT_DISABLE_TELEMETRY="1"):
-            import onnxruntime
-
-            onnxruntime.disable_telemetry_events()
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1
-            session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        session = _session(weights)
         tokenizer = Tokenizer.from_file(model.folder / TOKENIZER).compile()
     except Exception as error:  # ONNX Runtime's errors have no narrower base
         message = f"The text model in {model.folder} cannot be opened: {first_line(error)}"
         raise InputError(message) from error
     return tokenizer, session, b"DynamicQuantize" in weights.read_bytes()
+
+
+def _session(weights: Path) -> Any:
+    """ONNX Runtime reports its use to Microsoft, unless a variable is set while it starts."""
+    was_set = NO_TELEMETRY in os.environ
+    os.environ.setdefault(NO_TELEMETRY, "1")
+    try:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # Windows has a channel of its own
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+    finally:
+        if not was_set:
+            os.environ.pop(NO_TELEMETRY, None)

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -245,3 +246,23 @@ print(text_model.find_model("a/b").name, os.environ == before)
     fetched = [f"/a/b/resolve/main/{file}" for file in files for _ in ("HEAD", "GET")]
     assert requests == ["/api/models/a/b/revision/main", *fetched]
     assert not list(home.rglob("deviceid")), "ONNX Runtime's telemetry is on"
+
+
+def test_a_hub_that_never_answers_is_asked_once(tmp_path):
+    code = (
+        "from ssl_exp.encoding.text_model import *\n"
+        "try: find_model(DEFAULT_MODEL)\n"
+        "except ModelUnavailable as error: print(error)"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
+            "NO_PROXY": "127.0.0.1",
+        }
+        hub |= {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_ETAG_TIMEOUT": "1"}
+        printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | hub)
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+    assert b"cannot be had (timed out)" in printed

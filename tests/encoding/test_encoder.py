@@ -179,6 +179,13 @@ def test_the_state_that_the_first_models_stored_keeps_its_meaning():
     np.testing.assert_allclose(encoder.transform(raw), expected)
 
 
+def test_text_that_the_first_models_stored_has_no_trigrams():
+    encoder = TableEncoder({"t": {"kind": "text"}})
+    encoder.states_ = {"t": {"terms": "! late 钱", "idf": np.array([1.0, 2.0, 2.0])}}
+    found = encoder.transform(pd.DataFrame({"t": ["Late,退钱!", "late LATE", "new"]})).toarray()
+    np.testing.assert_allclose(found, [[1 / 3, 2 / 3, 2 / 3], [0, 1, 0], [0, 0, 0]])
+
+
 def test_a_column_that_looks_like_an_id_can_be_kept(path):
     assert read_file(path, "y", keep="number").table.features["number"].max() == N
 
