@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from ssl_exp.arrays import Features, Scores
+from ssl_exp.geometry.points import squared_norms
 
 MAX_TERMS = 100_000
 #: Words, currency signs, and single characters of the scripts that have no spaces.
@@ -84,12 +85,10 @@ def _common(terms: Sequence[str], counts: Features, least: int) -> tuple[list[st
 
 
 def _tf_idf(counts: Features, idf: Scores) -> Features:
-    counts.sort_indices()
     counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
     return _unit_rows(counts)
 
 
 def _unit_rows(X: Features) -> Features:
-    lengths = np.sqrt(X.power(2) @ np.ones(X.shape[1]))
-    X.data /= np.repeat(lengths, np.diff(X.indptr))
+    X.data /= np.repeat(np.sqrt(squared_norms(X)), np.diff(X.indptr))
     return X

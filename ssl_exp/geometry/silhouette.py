@@ -24,15 +24,11 @@ EXACT_UP_TO = 32_000
 SAMPLE_SIZE = 10_000
 
 
-def silhouette_samples(X: Features, labels: ArrayLike) -> Scores:
-    """Every row's silhouette; 0 for a row alone in its cluster. Leave noise rows out first."""
-    return _silhouettes(X, np.asarray(labels), np.arange(X.shape[0]))
-
-
 def sampled_silhouettes(X: Features, labels: ArrayLike, seed: int = 0) -> tuple[Rows, Scores]:
     """Rows and their silhouettes: all rows up to 32,000, and above that 10,000 drawn at random.
 
-    A drawn row is still measured against all rows, so its value is exact.
+    A drawn row is still measured against all rows, so its value is exact. A row alone in its
+    cluster gets 0. Leave noise rows out first.
     """
     rows = np.arange(X.shape[0])
     if len(rows) > EXACT_UP_TO:

@@ -7,7 +7,7 @@ from sklearn.datasets import make_blobs
 
 from ssl_exp.errors import InputError
 from ssl_exp.geometry import silhouette
-from ssl_exp.geometry.silhouette import mean_silhouette, sampled_silhouettes, silhouette_samples
+from ssl_exp.geometry.silhouette import mean_silhouette, sampled_silhouettes
 
 
 def reference(X, labels):
@@ -25,19 +25,19 @@ def test_equals_scikit_learn(kind, n_clusters):
         X = np.sign(X[:, :3])
     elif kind == "far_apart":
         X += 1e7 * (labels % 2)[:, None]
-    np.testing.assert_allclose(silhouette_samples(X, labels), reference(X, labels), atol=1e-5)
+    np.testing.assert_allclose(sampled_silhouettes(X, labels)[1], reference(X, labels), atol=1e-5)
 
 
 def test_a_cluster_larger_than_a_tile():
     X, labels = make_blobs([2300, 50], 3, random_state=0)
-    np.testing.assert_allclose(silhouette_samples(X, labels), reference(X, labels), atol=1e-5)
+    np.testing.assert_allclose(sampled_silhouettes(X, labels)[1], reference(X, labels), atol=1e-5)
 
 
 def test_sparse_rows():
     X = sparse.random_array((200, 400), density=0.02, rng=0, format="csr")
     labels = np.append(np.arange(199) % 4, 9)
     expected = reference(X.toarray(), labels)
-    np.testing.assert_allclose(silhouette_samples(X, labels), expected, atol=1e-6)
+    np.testing.assert_allclose(sampled_silhouettes(X, labels)[1], expected, atol=1e-6)
 
 
 def test_a_large_table_is_sampled_and_each_drawn_row_is_exact(monkeypatch):
