@@ -158,15 +158,19 @@ def to_dates(column: pd.Series, day_first: bool = False) -> pd.Series:
     """Moments in UTC, NaT where there is none. `day_first` settles what 01/02/2024 is."""
     if types.is_datetime64_any_dtype(column):
         return _in_utc(column)
-    return _per_distinct(column, lambda text: _in_utc(_as_iso(text, day_first)))
+    return _per_distinct(column, lambda text: _parse_dates(text, day_first))
 
 
-def _as_iso(text: pd.Series, day_first: bool) -> pd.Series:
-    """pandas reads ISO dates many times as fast, and its `dayfirst` would turn those round too."""
+def _parse_dates(text: pd.Series, day_first: bool) -> pd.Series:
+    """By way of ISO 8601, which pandas reads many times as fast as other spellings."""
     text = text.where(looks_like_date(text)).str.upper()
     if day_first:
         text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", r"\2/\1/", regex=True)
-    return text.str.replace(r"^(0?\d|1[0-2])[-/.](\d\d?)[-/.](\d{4})", r"\3-\1-\2", regex=True)
+    text = text.str.replace(r"^(0?\d|1[0-2])[-/.](\d\d?)[-/.](\d{4})", r"\3-\1-\2", regex=True)
+    is_afternoon = text.str.contains(r"[T ,](?:0?\d|1[01]):[\d:.]+ ?PM")
+    text = text.str.replace(r"[T ,]+12(:[\d:.]+) ?AM", r" 00\1", regex=True)
+    dates = _in_utc(text.str.replace(r" ?[AP]M", "", regex=True))
+    return dates.mask(is_afternoon, dates + pd.Timedelta(hours=12).as_unit("us"))
 
 
 def _in_utc(column: pd.Series) -> pd.Series:

@@ -148,7 +148,7 @@ def read_features(sheet: Sheet, readings: dict[str, Reading]) -> tuple[pd.DataFr
                 f"{name!r}: taken as blank where it is no {wanted}, in {len(unread):,} of "
                 f"the rows ({unread.iloc[0][:40]!r} in row {unread.index[0]})."
             )
-    return pd.DataFrame(features), notes
+    return pd.DataFrame(features, index=range(len(sheet.cells))), notes
 
 
 def _features(

@@ -4,9 +4,8 @@ import csv
 import io
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-
-import numpy as np
 
 from ssl_exp.cells.names import name_key
 from ssl_exp.errors import InputError
@@ -26,10 +25,12 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     from chardet import detect
 
     if encoding is None:
+        is_ascii = content.isascii()
         # Signs that stand alone, such as those of currencies, show no other script.
-        has_words = not content.isascii() and re.search(rb"([\x80-\xff])(?!\1)[\x80-\xff]", content)
+        has_words = not is_ascii and re.search(rb"([\x80-\xff])(?!\1)[\x80-\xff]", content)
         candidates = ALL_SCRIPTS if has_words else WESTERN
-        found = detect(content, max_bytes=len(content) + 1, include_encodings=candidates)
+        sample = content[:100_000] if is_ascii else content
+        found = detect(sample, max_bytes=len(sample) + 1, include_encodings=candidates)
         encoding = found["encoding"] or "utf-8"
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
@@ -55,11 +56,14 @@ def check_guess(text: str, encoding: str) -> str:
     return f"If {text[start : start + 20]!r} looks wrong, pass dataset.encoding."
 
 
-def find_separator(text: str, names: Sequence[str]) -> str:
+def find_separator(text: str, names: Sequence[str], position: int | None) -> str:
     """ONE_COLUMN if the first line is the only one of `names`, and no other row holds that."""
     lines = [line for line in text[:50_000].replace("\0", "").splitlines() if line.strip()][:60]
     sample, separator = "\n".join(lines), ","
-    if (marks := _possible_separators(sample, bool(names))) not in ([], [","]):
+    marks = [mark for mark in ",;\t|" if mark in sample] or [" "] * (" " in sample)
+    if not names and position is None:
+        marks = [mark for mark in marks if not _may_be_punctuation(mark, sample)]
+    if marks not in ([], [","]):
         from clevercsv import Detector
 
         separator = getattr(Detector().detect(sample, delimiters=marks), "delimiter", "") or ","
@@ -71,15 +75,13 @@ def find_separator(text: str, names: Sequence[str]) -> str:
     return separator
 
 
-def _possible_separators(sample: str, has_header: bool) -> list[str]:
-    """What may separate cells here, rather than the words of one column of free text."""
+def _may_be_punctuation(mark: str, sample: str) -> bool:
+    """Without a header or a target, the file may be one column of free text."""
     lines = re.sub(r'"[^"]*"', "_", sample).splitlines()
-    least = 1 if has_header else max(len(lines) / 3, 1)
-    marks = [mark for mark in ",;\t|" if sum(mark in line for line in lines) >= least]
-    # Sentences differ in length, and rows only by a blank label at their end.
-    words = np.array([len(line.split()) for line in lines])
-    is_spaced = any(np.isin(words, (most, most - 1)).mean() >= 0.8 for most in words)
-    return marks or [" "] * is_spaced
+    if mark != " ":
+        return sum(mark in line for line in lines) < len(lines) / 3
+    widths = Counter(len(line.split()) for line in lines if re.search(r"\d", line))
+    return max(widths.values(), default=0) < 0.8 * len(lines)
 
 
 def read_delimited(text: str, separator: str, quoted: bool | None) -> Grid:
@@ -106,12 +108,12 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _rows(text: str, separator: str, quoted: bool, lines_are_rows: bool) -> Iterator[list[str]]:
+    # The csv module would take a quote after a space for text, and refuse a space after a quote.
     if quoted and (' "' in text or '" ' in text):
         inside = rf"[^{re.escape(separator)}\r\n]"
         padding = "" if separator == " " else " *+"
-        text = re.sub(
-            rf'(?<!{inside}){padding}("(?:[^"]++|"")*+"){padding}(?!{inside})', r"\1", text
-        )
+        padded = rf'(?<!{inside}){padding}("(?:[^"]++|"")*+"){padding}(?!{inside})'
+        text = re.sub(padded, r"\1", text)
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     reader = csv.reader(
         _lines(text),

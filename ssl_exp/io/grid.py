@@ -31,13 +31,14 @@ def split_lines(text: str, separator: str) -> Grid:
     """The rows of text without quotes, at a one-byte separator. No cell becomes a Python string."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    content = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), np.uint8)
-    is_end = (content == ord(separator)) | (content == ord("\n"))
-    ends = np.flatnonzero(is_end)
-    rows = np.append(0, np.flatnonzero(content[ends] == ord("\n")) + 1)
+    content = (text if text.endswith("\n") else text + "\n").encode()
+    codes = np.frombuffer(content, np.uint8)
+    ends = np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))
+    rows = np.append(0, np.flatnonzero(codes[ends] == ord("\n")) + 1)
     check_shape(len(rows) - 1, np.diff(rows).max())
     ends -= np.arange(len(ends))
-    offsets, letters = pa.py_buffer(np.append(0, ends)), pa.py_buffer(content[~is_end])
+    offsets = pa.py_buffer(np.append(0, ends))
+    letters = pa.py_buffer(content.translate(None, f"{separator}\n".encode()))
     return Grid.from_arrays(rows, pa.LargeStringArray.from_buffers(len(ends), offsets, letters))
 
 

@@ -30,9 +30,8 @@ def cut_table(
     """
     lengths = np.diff(grid.offsets)
     filled = np.arange(lengths.max(initial=0)) < lengths[:, None]
-    filled[filled] = (pc.binary_length(grid.values).to_numpy() > 0) & ~np.asarray(
-        pc.utf8_is_space(grid.values)
-    )
+    is_space = np.asarray(pc.utf8_is_space(grid.values))
+    filled[filled] = (pc.binary_length(grid.values).to_numpy() > 0) & ~is_space
     counts = filled.sum(axis=1)
     if not len(rows := np.flatnonzero(counts)):
         raise NoRows("The file is empty.")
@@ -100,9 +99,7 @@ def _row_with_names(grid: Grid, rows: Rows, counts: Rows, names: Sequence[str]) 
 
 def _header_goes_on(grid: Grid, rows: Rows) -> bool:
     """In a header of two rows, a name that was merged over both stands in each."""
-    if len(rows) < 3 or not set(grid[rows[0]].as_py()).intersection(
-        filter(None, grid[rows[1]].as_py())
-    ):
+    if len(rows) < 3 or not set(grid[rows[0]].as_py()) & set(grid[rows[1]].as_py()) - {""}:
         return False
     like_names, like_data = _votes(grid, rows[1:])
     return like_names > 0 and like_data == 0
@@ -172,7 +169,7 @@ def _repeats_of(header: list[str], cells: pd.DataFrame) -> pd.Index:
 def _starts_with_units(cells: pd.DataFrame) -> bool:
     """All that the first row holds is dashes, or short words above columns of numbers."""
     first = folded(cells.iloc[0])
-    if len(first) > 1 and first.str.fullmatch(":?-+:?").all():
+    if len(first) > 1 and first[first != ""].str.fullmatch(":?-+:?").all():
         return True
     words = first[~is_missing(first)]
     if len(cells) < 5 or words.empty or words.str.len().max() > 12:

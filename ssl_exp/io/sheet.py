@@ -122,7 +122,8 @@ def read_sheet(
         if is_libsvm(text):
             sheet = named_sheet(read_libsvm(text), f"{path.name} (LIBSVM)", notes)
             return replace(sheet, header=(), is_sparse=True)
-        separator = MARKS.get(form.separator or "", form.separator) or find_separator(text, names)
+        given = MARKS.get(form.separator or "", form.separator)
+        separator = given or find_separator(text, names, position)
         grid = read_delimited(text, separator, form.quoted)
         del text
         if separator == ONE_COLUMN:

@@ -73,6 +73,9 @@ FORMS = {
     "totals": CLEAN + "257,16431.5,Total,,\n",
     "units": CLEAN.replace("y\n", "y\nyears,EUR,,,\n", 1),
     "dashes for units": CLEAN.replace("y\n", "y\n-,-,-,-,-\n", 1),
+    "some dashes for units": CLEAN.replace("y\n", "y\n-,-,,,\n", 1),
+    "spaces, below a title": "Our list\n"
+    + CLEAN.replace("São Paulo", '"São Paulo"').replace(",,", ",?,").replace(",", " "),
     "title that is the target's name": "y\n" + SEMICOLONS,
     "short row": CLEAN.replace("2023-12-05,", "2023-12-05"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
@@ -252,3 +255,10 @@ def test_the_header_of_a_joined_file_is_no_row(tmp_path, mark):
     assert table.classes == ("a", "b")
     assert table.features.to_dict("list") == {"size": [1, 2, 4, 4] * 2, "Unnamed: 1": [10, 20] * 4}
     assert "Skipped 1 row repeating the header." in table.notes
+
+
+@pytest.mark.parametrize("label", ["a", ""])
+def test_a_table_without_a_usable_column_says_why(saved, label):
+    text = "id,same,y\n" + "".join(f"{row},k,{['a', 'b', label][row % 3]}\n" for row in range(90))
+    with pytest.raises(InputError, match=r"No column is left.*'id' \(ID\), 'same' \(constant\)"):
+        load_file(saved(text), "y")
