@@ -71,13 +71,16 @@ def made_up_runs(
     metrics = {f"{of}_{name}": scores[of] for of in scores for name in ("score", "f1")}
     metrics |= {"gain_average_precision": gains, "train_label_f1": 1 - hidden / 2}
     metrics |= {"labeled_only_score": baseline, "auto_score": baseline}
-    metrics |= {f"{of}_variance": BANK_NOISE**2 for of in ("gain", "labeled_only", "auto")}
+    metrics["gain_variance"] = BANK_NOISE**2
     metrics |= {"test_precision": baseline, "test_recall": baseline, "seconds": 0.2 * (1 + place)}
     metrics |= {"n_labeled": labeled, "n_queried": queried, "n_train": TRAIN, "n_test": TEST}
     tags = {"kind": "run", "data_hash": "d" * 16, "code_hash": "c" * 16, "overrides": overrides}
     own_luck = np.random.default_rng(zlib.crc32(overrides[0].encode()))
-    changes = own_luck.normal(0, BANK_NOISE / np.sqrt(2 * PARTS), (len(params), PARTS))
-    tags["jackknife"] = [as_text(row) for row in changes]
+    changes = own_luck.normal(0, BANK_NOISE / np.sqrt(PARTS), (len(params), PARTS))
+    tags["jackknife.test"] = [as_text(row) for row in changes]
+    tags |= {
+        f"jackknife.{of}": as_text(0 * changes[0]) for of in ("baseline", "labeled_only", "auto")
+    }
     return params.add_prefix("params.").assign(
         status="FINISHED",
         **{f"metrics.{name}": values for name, values in metrics.items()},

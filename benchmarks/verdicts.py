@@ -1,7 +1,7 @@
 """The error rates of verdicts on real tables.
 
 A large table is cut into disjoint parts, and each part is one researcher's whole table, with ten
-seeds. A setting's true gain is the mean over the other parts, which share no row with it.
+seeds. A setting's true gain is the mean over the parts. With that subtracted, there is no effect.
 """
 
 import itertools
@@ -14,14 +14,18 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ssl_exp.config.recipe import read_recipe
+from benchmarks.harness import Row
+from ssl_exp.config.recipe import TEST_SHARE, read_recipe
 from ssl_exp.config.request import Request
 from ssl_exp.data.file import load_file
 from ssl_exp.data.table import Table
 from ssl_exp.encoding.unit_range import UnitRangeEncoder
+from ssl_exp.evaluation.jackknife import TAG
 from ssl_exp.evaluation.run import run
 from ssl_exp.evaluation.splits import partition
 from ssl_exp.memo import Memory
+from ssl_exp.report.comparisons import columns_of, lead_tests
+from ssl_exp.report.statistics import MARGIN
 from ssl_exp.tuning.study import Studies
 from ssl_exp.tuning.tuner import Tuner
 
@@ -68,3 +72,42 @@ def runs() -> pd.DataFrame:
                     rows.append(dict(zip(SETTING, (name, *key), strict=True), part=part))
                     rows[-1] |= result.metrics | result.tags
     return pd.DataFrame(rows)
+
+
+def error_rates(found: pd.DataFrame) -> pd.DataFrame:
+    """A row for each part and setting, with the outcomes of our test and of Nadeau and Bengio's."""
+    config = found.groupby([*SETTING, "part"]).ngroup()
+    runs = found.rename(columns=lambda c: f"tags.{c}" if c.startswith(TAG) else f"metrics.{c}")
+    labeled_share = found["n_labeled"] / found["n_known"]
+    runs = runs.assign(config=config, labeled_share=labeled_share, test_share=TEST_SHARE)
+    family = pd.Series(config.unique(), config.unique())
+    cases = found.groupby(config)[SETTING].first()
+    cases = cases.join(lead_tests(runs, runs[columns_of("baseline")], family))
+
+    parts = cases.groupby(SETTING)["gain"]
+    mean, count = parts.transform("mean"), parts.transform("size")
+    # A part's distance from the mean of all parts is a little less than that from the truth.
+    error = (cases["gain"] - mean) * np.sqrt(count / (count - 1))
+    overlap = (cases["split"] != "ordered") * TEST_SHARE / (1 - TEST_SHARE)
+    spread = found.groupby(config)["gain_score"].std()
+    reach, theirs = cases["high"] - cases["gain"], 2.262 * spread * np.sqrt(1 / 10 + overlap)
+    is_gain = mean - 2 * parts.transform("sem") > MARGIN
+    return cases.assign(
+        covered=error.abs() <= reach,
+        false_help=error > reach,
+        missed=(cases["gain"] <= reach).astype(float).where(is_gain),
+        they_missed=(cases["gain"] <= theirs).astype(float).where(is_gain),
+    )
+
+
+def measure() -> Iterator[Row]:
+    cases = error_rates(runs())
+    for name, rows in [("all", cases), *cases.groupby(["split", "labels"])]:
+        what = name if name == "all" else "{} split, {} labels".format(*name)
+        wrong, covered = rows["false_help"].mean(), rows["covered"].mean()
+        measured = f"{wrong:.1%} of {len(rows)}; the interval holds in {covered:.1%}"
+        yield Row(f"no effect is said to help: {what}", "", measured, "5%", wrong <= 0.05)
+    gains = cases[cases["split"] != "ordered"].dropna(subset="missed")
+    ours, theirs = gains["missed"].mean(), gains["they_missed"].mean()
+    measured = f"{ours:.0%} of {len(gains)}, against {theirs:.0%}"
+    yield Row("a true gain is missed", "Nadeau and Bengio", measured, "half", ours <= theirs / 2)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ssl_exp.arrays import Mask
-from ssl_exp.evaluation.score import Metrics, Scored, TestSet, gain_variance, score_on_test
+from ssl_exp.evaluation.score import Scored, TestSet, score_on_test
 from ssl_exp.learning.infer import Inference
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
@@ -15,10 +15,10 @@ AUTO: Settings = {"_target_": "ssl_exp.methods.auto.classifier.AutoClassifier"}
 PROBE_ROWS = 20
 
 
-def control_metrics(
+def score_controls(
     learner: Learner, labels: Labels, test: TestSet, metric: Settings, run: Scored, baseline: Scored
-) -> Metrics:
-    """The score of each control, and the variance of the run's gain over it.
+) -> dict[str, Scored]:
+    """The score of each control, given those of the run and of its baseline.
 
     `labeled_only` is the run with its method fitted on the labeled rows alone. `auto` is the
     automatic classifier on the same labels, with no method.
@@ -36,15 +36,7 @@ def control_metrics(
     else:
         labeled_only = score_on_test(blind.fit(labels), test, metric)
     simple = replace(learner, ssl_method={}, classifier=AUTO)
-    controls = {
-        "labeled_only": labeled_only,
-        "auto": score_on_test(simple.fit(labels), test, metric),
-    }
-    metrics: Metrics = {}
-    for name, control in controls.items():
-        metrics[f"{name}_score"] = control.metrics.get("score")
-        metrics[f"{name}_variance"] = gain_variance(run, control)
-    return metrics
+    return {"labeled_only": labeled_only, "auto": score_on_test(simple.fit(labels), test, metric)}
 
 
 def try_to_infer(learner: Learner, labels: Labels) -> Inference | None:

@@ -1,8 +1,8 @@
 """How much a score owes to the choice of test rows, by the delete-a-group jackknife.
 
-All runs of a seed cut the table into the same parts, and each run stores how its score changes
-when one part is left out. The variance of the difference between any two runs follows from those
-few numbers, so the report needs no predictions.
+All runs on a table cut it into the same parts, and each stores how its score changes when the test
+rows of one part are left out. From those few numbers follow the variance of the difference between
+any two runs, and how much of it the seeds have in common, so the report needs no predictions.
 """
 
 import numpy as np
@@ -12,7 +12,8 @@ from ssl_exp.evaluation.objective import Metric
 from ssl_exp.memo import shared
 
 PARTS = 20
-JACKKNIFE_TAG = "ssl_exp.jackknife"
+#: Followed by whose score it is: test, baseline, labeled_only or auto.
+TAG = "ssl_exp.jackknife."
 
 
 @shared

@@ -12,7 +12,7 @@ from ssl_exp.data.table import Table
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation import jackknife
-from ssl_exp.evaluation.controls import control_metrics, try_to_infer
+from ssl_exp.evaluation.controls import score_controls, try_to_infer
 from ssl_exp.evaluation.oracle import Oracle
 from ssl_exp.evaluation.prepare import Encoded, encode
 from ssl_exp.evaluation.score import (
@@ -31,10 +31,7 @@ from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.learner import Learner
 from ssl_exp.learning.loop import Loop, Tuning
 from ssl_exp.learning.strategies import budget_in_rows
-from ssl_exp.memo import fingerprint
 from ssl_exp.settings import Settings
-
-TEST_ROWS_TAG = "ssl_exp.test_rows"
 
 
 @dataclass
@@ -105,15 +102,18 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         "n_test": len(tested),
         "n_known": int(oracle.knows.sum()) + len(rows.test),
     }
+    scores = {"test": ours, "baseline": theirs}
     if recipe.controls:
-        metrics |= control_metrics(learner, labels, test, recipe.metric, ours, theirs)
+        controls = score_controls(learner, labels, test, recipe.metric, ours, theirs)
+        metrics |= {f"{name}_score": controls[name].metrics.get("score") for name in controls}
+        scores |= controls
     if reads_unlabeled_rows(recipe.classifier) and labels.can_be_learned:
         series |= calibration_series(fitted, test)
-    tags = {TEST_ROWS_TAG: fingerprint(tested)[:8]}
-    if theirs.jackknife is not None:
-        tags[jackknife.JACKKNIFE_TAG + ".baseline"] = jackknife.as_text(theirs.jackknife)
-    if ours.jackknife is not None:
-        tags[jackknife.JACKKNIFE_TAG] = jackknife.as_text(ours.jackknife)
+    tags = {
+        jackknife.TAG + name: jackknife.as_text(score.jackknife)
+        for name, score in scores.items()
+        if score.jackknife is not None
+    }
     return Result(
         metrics={name: float(value) for name, value in metrics.items() if value is not None},
         series=series,

@@ -76,20 +76,14 @@ def score_on_test(fitted: Fitted, test: TestSet, metric: Settings) -> Scored:
     return Scored(metrics | {"score": score}, np.nan_to_num(changes))
 
 
-def gain_variance(run: Scored, rival: Scored) -> float | None:
-    """The variance that the choice of test rows gives the difference of two scores."""
-    if run.jackknife is None or rival.jackknife is None:
-        return None
-    return float(variance_of(run.jackknife - rival.jackknife))
-
-
 def comparison(run: Scored, baseline: Scored, ceiling: Scored) -> Metrics:
     metrics = {f"test_{name}": value for name, value in run.metrics.items()}
     for name in ("score", "f1", "average_precision"):
         ours, theirs = run.metrics.get(name), baseline.metrics.get(name)
         metrics[f"baseline_{name}"] = theirs
         metrics[f"gain_{name}"] = None if ours is None or theirs is None else ours - theirs
-    metrics["gain_variance"] = gain_variance(run, baseline)
+    if run.jackknife is not None and baseline.jackknife is not None:
+        metrics["gain_variance"] = float(variance_of(run.jackknife - baseline.jackknife))
     return metrics | {f"ceiling_{name}": ceiling.metrics.get(name) for name in ("score", "f1")}
 
 

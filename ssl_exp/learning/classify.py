@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Scores
@@ -26,6 +27,7 @@ from ssl_exp.settings import Settings
 
 #: Above this many weights, forming the Hessian costs more than the steps that it saves.
 MOST_WEIGHTS_FOR_NEWTON = 300
+FEWEST_ROWS_FOR_THE_DUAL = 1000
 #: What is fitted while the labels are all of one class.
 CONSTANT: Settings = {"_target_": "sklearn.dummy.DummyClassifier"}
 
@@ -143,12 +145,21 @@ def _fit(
     n_classes = int(np.count_nonzero(np.bincount(y)))
     if n_classes == 1:  # a vote that overwrites observed labels can leave one class
         estimator = DummyClassifier()
+    if isinstance(estimator, LinearSVC) and _suits_the_dual(estimator, X, train.kinds):
+        estimator.set_params(dual=True, tol=100 * estimator.tol)  # the dual's tolerance is absolute
     with_solver(estimator, X.shape[1], n_classes).fit(X, y)
     last = last_step(estimator)
     # NaN compares as false, so such a model would quietly give every row the first class.
     weights = (getattr(last, name, 0) for name in ("coef_", "intercept_"))
     check_finite(last, *(part for part in weights if not sparse.issparse(part)))
     return estimator
+
+
+def _suits_the_dual(svm: LinearSVC, X: Features, kinds: tuple[str, ...]) -> bool:
+    """On many texts of about unit length, liblinear's dual solver is several times faster."""
+    is_text = bool(kinds) and set(kinds) <= {"words", "embedding"}
+    is_free = svm.dual == "auto" and svm.penalty == "l2" and svm.C <= 1
+    return is_text and is_free and X.shape[0] > FEWEST_ROWS_FOR_THE_DUAL and abs(X).max() <= 2
 
 
 def takes_sparse(estimator: Any) -> bool:

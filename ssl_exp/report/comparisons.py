@@ -2,35 +2,55 @@
 
 import pandas as pd
 
-from ssl_exp.evaluation.jackknife import from_text, variance_of
+from ssl_exp.evaluation.jackknife import TAG, from_text, variance_of
 from ssl_exp.report.names import AXES, without
 from ssl_exp.report.statistics import paired_tests
 
 
-def gain_tests(
-    runs: pd.DataFrame, gain: pd.Series, variance: pd.Series | float, family: pd.Series
-) -> pd.DataFrame:
-    """`paired_tests` of a gain for each of `runs`, by `config`. `family` is indexed by that."""
+def columns_of(whose: str) -> list[str]:
+    """Those of a score and its jackknife: the run's ("test"), its baseline's or a control's."""
+    return [f"metrics.{whose}_score", f"tags.{TAG}{whose}"]
+
+
+def lead_tests(runs: pd.DataFrame, theirs: pd.DataFrame, family: pd.Series) -> pd.DataFrame:
+    """`paired_tests` of each run's lead, by `config`; `family` is indexed by that.
+
+    `theirs` has, for each of the `runs`, the `columns_of` the score to be beaten.
+    """
+    known = theirs.iloc[:, 0].notna().to_numpy()
+    ours, theirs, runs = runs.loc[known, columns_of("test")], theirs[known], runs[known]
+    config = runs["config"]
+    changes = from_text(ours.iloc[:, 1].fillna("").tolist())
+    changes = changes - from_text(theirs.iloc[:, 1].fillna("").tolist())
     pairs = runs[["labeled_share"]].assign(
-        comparison=runs["config"], family=runs["config"].map(family), gain=gain, variance=variance
+        comparison=config,
+        family=config.map(family),
+        gain=ours.iloc[:, 0].to_numpy() - theirs.iloc[:, 0].to_numpy(),
+        variance=variance_of(changes),
     )
-    # On fixed test rows, the variance between seeds says nothing of that over test rows.
-    on_fixed_rows = pairs["variance"].notna().astype(float)
-    pairs["test_share"] = runs["test_share"].mask(runs["fixed_test"], on_fixed_rows)
-    return paired_tests(pairs)
+    shared = _shared(pd.DataFrame(changes, runs.index), pairs["variance"], config)
+    return paired_tests(pairs.assign(test_share=config.map(shared).fillna(runs["test_share"])))
 
 
-def against(finished: pd.DataFrame, rival: pd.Series, family: pd.Series) -> pd.DataFrame:
+def _shared(changes: pd.DataFrame, variance: pd.Series, config: pd.Series) -> pd.Series:
+    """The share of the variance over test rows that survives averaging: a mean correlation.
+
+    It is often far below the share of test rows that seeds have in common, since models that were
+    given other labels err on other rows.
+    """
+    means, n_seeds = changes.groupby(config).mean(), config.value_counts()
+    of_mean = variance_of(means.to_numpy()) / variance.groupby(config).mean()
+    return ((n_seeds * of_mean - 1) / (n_seeds - 1).where(n_seeds > 1)).clip(0, 1)
+
+
+def against(
+    finished: pd.DataFrame, rival: pd.Series, family: pd.Series, whose: str = "test"
+) -> pd.DataFrame:
     """The test of each configuration in `rival`'s index against the one that it names."""
-    columns = ["config", "seed", "metrics.test_score", "tags.ssl_exp.jackknife"]
-    theirs = finished[columns].set_axis(["rival", "seed", "their_score", "their_jackknife"], axis=1)
-    runs = finished[[*columns, "test_share", "labeled_share", "fixed_test"]]
-    runs = runs.join(rival.rename("rival"), on="config", how="inner").merge(theirs)
-    ours, others = (
-        from_text(runs[name].fillna("").tolist()) for name in (columns[3], "their_jackknife")
-    )
-    gain = runs["metrics.test_score"] - runs["their_score"]
-    return gain_tests(runs, gain, pd.Series(variance_of(ours - others)), family)
+    needed = ["config", "seed", "test_share", "labeled_share", *columns_of("test")]
+    runs = finished.loc[finished["config"].isin(rival.index), needed]
+    theirs = finished[["config", "seed", *columns_of(whose)]].set_index(["config", "seed"])
+    return lead_tests(runs, theirs.reindex([runs["config"].map(rival), runs["seed"]]), family)
 
 
 def with_tests(summary: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:

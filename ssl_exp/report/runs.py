@@ -9,12 +9,13 @@ from ssl_exp.errors import InputError
 from ssl_exp.report.names import AXES, CONTEXT, SETTING, name_axes
 
 _TAGS = ["kind", "identity", "data_hash", "code_hash", "version", "error", "overrides"]
-_TAGS += ["package_hash", "silhouette", "jackknife", "test_rows"]
+_TAGS += ["package_hash", "silhouette"]
+_TAGS += [f"jackknife.{whose}" for whose in ("test", "baseline", "labeled_only", "auto")]
 _PARAMS = ["fraction", "metric", "metric._target_", "metric.greater_is_better"]
-_PARAMS += ["dataset.split", "dataset.test_path"]
+_PARAMS += ["dataset.split"]
 _SCORED = ("test", "baseline", "ceiling", "gain")
 METRICS = [f"{of}_{name}" for name in ("score", "f1") for of in _SCORED]
-METRICS += [f"{of}_{name}" for of in ("labeled_only", "auto") for name in ("score", "variance")]
+METRICS += ["labeled_only_score", "auto_score"]
 METRICS += ["gain_variance", "gain_average_precision", "test_precision", "test_recall"]
 METRICS += ["train_label_f1", "n_labeled", "n_queried", "n_train", "n_test", "n_known", "n_classes"]
 METRICS += ["seconds"]
@@ -101,18 +102,15 @@ def select_runs(results: pd.DataFrame) -> Runs:
 
 
 def _overlaps(runs: pd.DataFrame) -> pd.DataFrame:
-    """How much the seeds of a configuration have in common."""
-    n_test, rows = runs["metrics.n_test"], runs.groupby("config")["tags.ssl_exp.test_rows"]
+    """How much seeds have in common. The share of test rows is for runs without a jackknife."""
+    n_test, is_fixed = runs["metrics.n_test"], runs["params.dataset.split"] == "ordered"
     n_known = runs["metrics.n_known"].fillna(runs["metrics.n_train"] + n_test)
-    seen_fixed = (rows.transform("nunique") == 1) & (rows.transform("size") > 1)
-    by_design = (runs["params.dataset.split"] == "ordered") | runs[
-        "params.dataset.test_path"
-    ].notna()
     return pd.DataFrame(
         {
-            "test_share": (n_test / n_known).fillna(TEST_SHARE),
+            # On fixed test rows, the variance between seeds says nothing of that over test rows.
+            "test_share": (n_test / n_known).fillna(TEST_SHARE).mask(is_fixed, 0.0),
             "labeled_share": (runs["metrics.n_labeled"] / n_known).fillna(0),
-            "fixed_test": seen_fixed | by_design,
+            "fixed_test": is_fixed,
         }
     )
 

@@ -22,8 +22,8 @@ def paired_tests(pairs: pd.DataFrame) -> pd.DataFrame:
     ----------
     pairs : DataFrame with a row for each seed of each comparison
         `comparison`; `family`, within which Holm's correction applies; `gain`, the difference of
-        two scores; its `variance` over the test rows, NaN if unknown; and `test_share` and
-        `labeled_share`, the chances that another seed also tests on a row, or has its label.
+        two scores; its `variance` over the test rows, NaN if unknown; `test_share`, the share of
+        that variance which the seeds have in common; and the `labeled_share` of the table's rows.
 
     Returns
     -------
@@ -43,7 +43,8 @@ def paired_tests(pairs: pd.DataFrame) -> pd.DataFrame:
     tests["low"], tests["high"] = tests["gain"] - reach, tests["gain"] + reach
 
     # On fixed test rows, seeds that all give one result may be one experiment many times over.
-    copies = (design["test_share"] == 0) & (error < 1e-12) & (tests["gain"] != 0)
+    is_fixed = (design["test_share"] == 0) & design["variance"].isna()
+    copies = is_fixed & (error < 1e-12) & (tests["gain"] != 0)
     tested = (tests["seeds"] >= FEWEST_SEEDS) & ~copies
     statistic = (tests["gain"].abs() / error).fillna(0)
     tests["p"] = (2 * special.stdtr(freedom, -statistic)).where(tested)

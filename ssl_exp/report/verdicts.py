@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ssl_exp.report.comparisons import gain_tests
+from ssl_exp.report.comparisons import against, columns_of, lead_tests
 from ssl_exp.report.names import AXES, BASELINE, SETTING, label_counts, score_name, without
 from ssl_exp.report.runs import METRICS
 from ssl_exp.report.statistics import ALPHA, HELPS, INCONCLUSIVE, MARGIN, NO_VERDICT
@@ -32,19 +32,14 @@ def summarize(finished: pd.DataFrame) -> pd.DataFrame:
     summary = _means(finished)
     setting = summary.groupby(SETTING).ngroup()
     runs = finished[finished["params.ssl_method"] != BASELINE]
-    tests = gain_tests(runs, runs["metrics.gain_score"], runs["metrics.gain_variance"], setting)
+    tests = lead_tests(runs, runs[columns_of("baseline")], setting)
     summary = summary.join(tests)
     has_method = summary["option.ssl_method"] != BASELINE
     summary["verdict"] = summary["verdict"].astype("str").fillna(NO_VERDICT).where(has_method)
 
     runs = runs[runs["config"].isin(tests.index[tests["verdict"] == HELPS])]
     own, over_auto = (
-        gain_tests(
-            runs,
-            runs["metrics.test_score"] - runs[f"metrics.{control}_score"],
-            runs[f"metrics.{control}_variance"],
-            setting,
-        ).reindex(summary.index)
+        lead_tests(runs, runs[columns_of(control)], setting).reindex(summary.index)
         for control in ("labeled_only", "auto")
     )
     summary["own_gain"] = own["gain"]
@@ -100,9 +95,7 @@ def _simpler(
     alike = summary.groupby(without(SETTING, "classifier")).ngroup()
     rival = alike.map(rivals.index.to_series().groupby(alike).last())
     best = summary[["classifier", "alone"]].reindex(rival).set_axis(summary.index)
-    baselines = finished.set_index(["config", "seed"])["metrics.baseline_score"]
-    theirs = baselines.reindex([gaining["config"].map(rival), gaining["seed"]]).to_numpy()
-    over_best = gain_tests(gaining, gaining["metrics.test_score"] - theirs, np.nan, setting)
+    over_best = against(finished, rival[rival.index.isin(gaining["config"])], setting, "baseline")
 
     def beats(tests: pd.DataFrame) -> pd.Series:
         return ((tests["gain"] > 0) & (tests["p_holm"] < ALPHA)).reindex(

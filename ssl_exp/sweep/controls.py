@@ -13,8 +13,8 @@ from ssl_exp.sweep.plan import Run
 from ssl_exp.sweep.summary import configuration_numbers
 from ssl_exp.tracking.store import Store
 
-CONTROLS = ("labeled_only_", "auto_")
-_NEEDED = ["gain_score", "gain_variance", "n_test", "n_labeled", "n_known", "labeled_only_score"]
+CONTROLS = ("labeled_only_score", "auto_score")
+_NEEDED = ["gain_score", "gain_variance", "n_labeled", "n_known", "labeled_only_score"]
 
 
 def add_controls(
@@ -26,20 +26,22 @@ def add_controls(
         return
     console.say(f"Checking the gain of {len(todo):,} runs against its controls.")
     for arrived in outcomes_of(todo, store, how, console):
-        found = {}
+        found, tags = {}, {}
         for run, outcome in arrived:
             if outcome.error is not None:
                 console.notice(f"The controls of {run_name(run.params)} failed: {outcome.error}")
-            metrics = {k: v for k, v in outcome.metrics.items() if k.startswith(CONTROLS)}
+            metrics = {k: v for k, v in outcome.metrics.items() if k in CONTROLS}
             rows[run.identity] |= metrics
-            found[rows[run.identity]["run_id"]] = metrics
-        store.add_metrics(found)
+            run_id = rows[run.identity]["run_id"]
+            found[run_id], tags[run_id] = metrics, outcome.tags
+        store.add_metrics(found, tags)
 
 
 def _gaining(runs: list[Run], rows: dict[str, dict[str, Any]]) -> list[Run]:
     """The runs without controls whose gain the report could call clear.
 
-    The test is the report's, but without Holm's correction, so it passes wherever that one does.
+    The test is the report's without Holm's correction and shared test rows, so it passes wherever
+    that one does.
     """
     if len({run.recipe.seed for run in runs}) < FEWEST_SEEDS:
         return []
@@ -50,7 +52,7 @@ def _gaining(runs: list[Run], rows: dict[str, dict[str, Any]]) -> list[Run]:
         "family": configs,
         "gain": metrics["gain_score"],
         "variance": metrics["gain_variance"],
-        "test_share": metrics["n_test"] / metrics["n_known"],
+        "test_share": 0.0,
         "labeled_share": metrics["n_labeled"] / metrics["n_known"],
     }
     tests = paired_tests(pd.DataFrame(pairs))

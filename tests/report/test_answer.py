@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -8,6 +9,9 @@ from benchmarks.report import METHODS, MadeUpStore, made_up_runs
 from ssl_exp.report.comparisons import contrast
 from ssl_exp.report.report import Report
 from ssl_exp.report.terminal import brief
+
+
+WOBBLE = np.resize([0.02, -0.02], 10)
 
 
 def report_of(*runs, arguments=()):
@@ -59,10 +63,12 @@ def of_first_release(runs):
     return runs.drop(columns=runs.filter(regex=r"_score$|_variance$|jackknife|\.metric$").columns)
 
 
-def test_fixed_test_rows_add_their_whole_variance():
+def test_luck_that_all_seeds_share_is_not_averaged_away():
     runs = made_up_runs({"dataset.split": ["ordered"]})
+    changes = np.resize([0.002, -0.002], 20)
+    runs["tags.ssl_exp.jackknife.test"] = " ".join(map(str, changes))
     gains, [row] = runs["metrics.gain_score"], report_of(runs).summary.itertuples()
-    variance = gains.var() * (1 / 10 + 3201 / (30488 - 3201)) + runs["metrics.gain_variance"][0]
+    variance = gains.var() * (1 / 10 + 3201 / (30488 - 3201)) + 19 * 0.002**2
     assert row.high - row.gain == pytest.approx(stats.t.ppf(0.975, 9) * variance**0.5)
 
 
@@ -91,7 +97,7 @@ def test_a_gain_without_controls_is_no_help_yet():
 )
 def test_a_control_that_does_as_well_ends_the_recommendation(control, share, verdict, phrase):
     runs = made_up_runs({}, gain=0.1)
-    runs[f"metrics.{control}_score"] += share * runs["metrics.gain_score"]
+    runs[f"metrics.{control}_score"] += share * runs["metrics.gain_score"] + WOBBLE
     report = report_of(runs)
     assert report.summary["verdict"].tolist() == [verdict]
     assert phrase in words(report)
@@ -101,6 +107,7 @@ def test_a_control_that_does_as_well_ends_the_recommendation(control, share, ver
 def test_a_recommendation_names_the_best_mean_and_its_equals():
     gains = {"labelprop": 0.2, "l2tsvm": 0.205, "harmonic": 0.1}
     runs = [made_up_runs({"ssl_method": [name]}, gain=gain) for name, gain in gains.items()]
+    runs[0]["metrics.test_score"] += WOBBLE
     [(_, [(_, finding)])] = report_of(*runs).findings
     assert finding.startswith("Use l2tsvm")
     assert "; labelprop cannot be told from it" in finding
@@ -110,6 +117,7 @@ def test_strategies_get_their_own_verdict_and_their_labels_are_counted():
     grid = {"ssl_method": ["none"], "labels": [20], "budget": [50]}
     runs = made_up_runs(grid | {"query": ["random", "diverse", "hybrid"]})
     runs.loc[runs["params.query"] != "random", "metrics.test_score"] += 0.1
+    runs.loc[runs["params.query"] == "hybrid", "metrics.test_score"] += WOBBLE
     text = words(report_of(runs))
     assert text.startswith("A strategy beats random queries.")
     assert re.search(

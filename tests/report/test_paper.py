@@ -13,10 +13,12 @@ GAINS = {("a", "l2tsvm"): 0.1, ("a", "em"): -0.1, ("b", "l2tsvm"): 0.05, ("b", "
 
 @pytest.fixture
 def runs():
-    return {
+    runs = {
         key: made_up_runs({"dataset": key[:1], "ssl_method": key[1:]}, gain=gain)
         for key, gain in (GAINS | {("b", "mincut"): -0.2}).items()
     }
+    runs["b", "em"]["metrics.test_score"] += np.resize([0.02, -0.02], 10)
+    return runs
 
 
 def tables_of(runs, compare=None):
