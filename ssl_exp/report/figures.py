@@ -7,7 +7,6 @@ from functools import cached_property
 import pandas as pd
 
 from ssl_exp.errors import InputError
-from ssl_exp.report import paper
 from ssl_exp.report.comparisons import contrast
 from ssl_exp.report.headline_setting import nearest_slice
 from ssl_exp.report.names import AXES, BASELINE, LABELS_ALONE, describe_slice, without
@@ -17,6 +16,7 @@ from ssl_exp.report.plots.curves import CEILING, REFERENCE, curves_plot, labels_
 from ssl_exp.report.plots.heat import classifiers_plot, outliers_plot
 from ssl_exp.report.plots.silhouette import silhouette_plot
 from ssl_exp.report.plots.style import as_files, looks
+from ssl_exp.report.score_tables import area_table, scores_by_seed
 from ssl_exp.report.source import Source
 from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import contrast_table, score_name
@@ -59,14 +59,14 @@ class Figures:
 
     def labels(self, leader: pd.DataFrame) -> Captioned | None:
         score, where = score_name(leader), describe_slice(leader, "amount", "ssl_method")
-        points = paper.scores_by_seed(self.finished, leader.assign(column=leader["amount"]))
+        points = scores_by_seed(self.finished, leader.assign(column=leader["amount"]))
         curves = _means(points, ["line", "column"])
         caption = _BAND if leader["runs"].max() > 1 else "One seed."
         if pd.notna(ceiling := leader["ceiling_score"].where(leader["alone"].notna()).median()):
             ends = curves.drop_duplicates("column")
             curves = pd.concat([curves, ends.assign(line=CEILING, mean=ceiling, deviation=0.0)])
             caption += " The dotted line is the same classifier with every training label."
-        table = paper.area_table(points.assign(column=score), "method", where)
+        table = area_table(points.assign(column=score), "method", where)
         return Captioned(as_files(labels_plot, curves, score), where, caption, table)
 
     def classifiers(self, leader: pd.DataFrame) -> Captioned | None:
@@ -119,7 +119,7 @@ class Figures:
         caption = f"The score after each round. {_BAND}" + f" {_ADD_RANDOM}" * (not is_random.any())
         widest = points[points["budget"] == rows.loc[rows["n_queried"].idxmax(), "budget"]]
         column = widest["ssl_method"].replace(BASELINE, LABELS_ALONE)
-        table = paper.area_table(widest.assign(column=column), "strategy", where)
+        table = area_table(widest.assign(column=column), "strategy", where)
         return Captioned(
             _strategies_plot(pd.concat(curves), score_name(rows)), where, caption, table
         )

@@ -55,11 +55,10 @@ def write_report(report: Report, folder: Path) -> Path:
 
 def _comparisons(report: Report) -> pd.DataFrame:
     """The chosen method against each rival, and each strategy against random queries."""
-    methods = pd.concat(report.rival_tests)
-    methods = methods.assign(
-        against="ssl_method=" + methods["ssl_method"], ssl_method=methods["method"]
-    )
-    tests = pd.concat([methods, report.figures.against_random.assign(against="query=random")])
+    axis, rivals = report.paper.axis, pd.concat(report.paper.tests)
+    rivals = rivals.assign(against=f"{axis}=" + rivals[axis], **{axis: report.paper.chosen})
+    tests = pd.concat([report.figures.against_random.assign(against="query=random"), rivals])
+    tests = tests.drop_duplicates([*AXES, "against"])
     return _with_axes(tests, ["against", "n_labeled", *_TEST]).drop(columns="won")
 
 

@@ -85,7 +85,9 @@ def describe(row: Any, axes: Iterable[str] = CONTEXT) -> str:
     parts = []
     for axis in axes:
         name = row[axis]
-        if axis in ("dataset", "amount", "other"):
+        if axis == "amount" and row["query"] != "none":
+            parts.append(f"{name} before queries")
+        elif axis in ("dataset", "amount", "other"):
             parts.append(name)
         elif axis in ("ssl_method", "classifier") or name not in (
             "",

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
-from ssl_exp.report import answer, headline_setting, paper, replication, sections, strategies
+from ssl_exp.report import answer, headline_setting, replication, sections, strategies
 from ssl_exp.report.commands import seed_commands
 from ssl_exp.report.figures import Figures
 from ssl_exp.report.missing_runs import missing_run_tables
 from ssl_exp.report.names import counted, describe
+from ssl_exp.report.paper import Paper
 from ssl_exp.report.runs import select_runs
 from ssl_exp.report.source import Source
 from ssl_exp.report.text_table import TextTable
@@ -45,11 +46,18 @@ class Report:
         finished = self.runs.finished
         self.summary = summarize(finished)
         self.contexts = headline_setting.by_prominence(self.summary)
-        self.front = headline_setting.up_front(self.contexts)
-        self.rest = [rows for rows in self.contexts if all(rows is not own for own in self.front)]
-        shown = pd.concat(self.front)
         self.figures = Figures(source, finished, self.summary)
         against_random = self.figures.against_random
+        self.strategies = [
+            found
+            for leader in headline_setting.leaders(self.contexts)
+            if (found := strategies.findings(finished, self.summary, against_random, leader))
+        ]
+        first = headline_setting.up_front(self.contexts)
+        shown = pd.concat(first)
+        # Where strategies are compared, their verdict says all there is to say of a baseline.
+        self.front = [rows for rows in first if rows["verdict"].count() or not self.strategies]
+        self.rest = [rows for rows in self.contexts if all(rows is not own for own in self.front)]
         self.headline = (
             answer.headline(shown)
             or strategies.headline(against_random)
@@ -58,20 +66,11 @@ class Report:
         self.findings = [
             (describe(rows.iloc[0]), answer.findings(finished, rows)) for rows in self.front
         ]
-        self.strategies = [
-            found
-            for leader in headline_setting.leaders(self.contexts)
-            if (found := strategies.findings(finished, self.summary, against_random, leader))
-        ]
         self.elsewhere = answer.elsewhere(self.summary, shown)
         self.cautions = answer.cautions(self.summary)
         self.missing_runs = missing_run_tables(self.runs)
         self.queries = strategies.tally(against_random)
-
-        main = headline_setting.nearest_slice(self.summary, self.front[0], paper.FREE)
-        self.paper_rows = paper.with_columns(main)
-        chosen = paper.chosen_method(main, compare)
-        self.rival_tests = [paper.rival_tests(finished, rows, chosen) for rows in self.paper_rows]
+        self.paper = Paper(finished, self.summary, self.contexts[0], compare)
 
         # Unless the answer itself lacks seeds, the commands wait at the end of the page.
         self.seeds_are_urgent = bool(answer.lacking_runs(shown).any())
@@ -121,13 +120,9 @@ class Report:
 
     @cached_property
     def sections(self) -> list[sections.Section]:
-        tables = []
-        for rows, tests in zip(self.paper_rows, self.rival_tests, strict=True):
-            tables.append(paper.score_table(self.runs.finished, rows))
-            tables += [paper.rival_table(tests)] if len(tests) else []
         found = [
-            sections.Section("scores", "Scores", [], tables=tables, open_tables=2),
-            sections.ranking_section(self.summary, self.front[0]),
+            sections.Section("scores", "Scores", [], tables=self.paper.tables(), open_tables=2),
+            sections.ranking_section(self.summary, self.contexts[0]),
             *sections.plot_sections(self.figures, headline_setting.leaders(self.contexts)),
             sections.replication_section(*self.thesis) if self.thesis else None,
         ]

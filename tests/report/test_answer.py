@@ -10,7 +10,6 @@ from ssl_exp.report.comparisons import contrast
 from ssl_exp.report.report import Report
 from ssl_exp.report.terminal import brief
 
-
 WOBBLE = np.resize([0.02, -0.02], 10)
 
 

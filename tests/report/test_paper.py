@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks.report import MadeUpStore, made_up_runs
 from ssl_exp.errors import InputError
-from ssl_exp.report.paper import areas
 from ssl_exp.report.report import Report
+from ssl_exp.report.score_tables import areas
 from ssl_exp.report.text_table import as_latex, as_markdown
 
 GAINS = {("a", "l2tsvm"): 0.1, ("a", "em"): -0.1, ("b", "l2tsvm"): 0.05, ("b", "em"): 0.052}
@@ -22,7 +22,7 @@ def runs():
 
 
 def tables_of(runs, compare=None):
-    return Report(MadeUpStore(*runs.values()), "test", compare=compare).sections[0].tables
+    return Report(MadeUpStore(*runs.values()), "test", compare=compare).paper.tables()
 
 
 def test_methods_by_data_sets_with_the_best_in_bold(runs):
@@ -55,6 +55,16 @@ def test_a_chosen_method_is_tested_against_each_rival(runs):
     assert texts(tables_of(runs, "em")[1])[0] == ["l2tsvm", "-0.200*", "+0.002", "0 / 1 / 1"]
     with pytest.raises(InputError, match="Did you mean 'l2tsvm'"):
         tables_of(runs, "l2svm")
+
+
+def test_with_one_method_the_tables_compare_strategies():
+    grid = {"labels": [20], "query": ["random", "diverse"], "budget": [30, 80]}
+    runs = made_up_runs(grid)
+    runs.loc[runs["params.query"] == "diverse", "metrics.test_score"] += 0.1
+    scores, rivals = tables_of({"all": runs})
+    assert scores.header == ["strategy", "50 labels (30 queried)", "100 labels (80 queried)"]
+    assert rivals.title == "diverse against each rival"
+    assert rivals.lines()[1][::3] == ["random", "2 / 0 / 0"]
 
 
 def test_an_area_is_the_mean_height_of_a_whole_curve():
