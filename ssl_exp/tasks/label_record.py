@@ -5,6 +5,7 @@ from typing import Any
 from ssl_exp.components import targets_in
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.config.request import Job
+from ssl_exp.encoding.options import WORDS
 from ssl_exp.labeling.round import Round
 from ssl_exp.labeling.session import Session
 from ssl_exp.labeling.summary import figures
@@ -23,6 +24,8 @@ ONLY_FOR_RUNS = ("fraction", "labels", "dataset.split", "dataset.hide", "query.r
 
 def label_params(job: Job, recipe: Recipe) -> dict[str, Any]:
     params = params_of(job, recipe, None)
+    if recipe.encoder.get("_target_") == WORDS:  # also where the text model could not be had
+        params["encoder"] = "words"
     return {name: value for name, value in params.items() if name not in ONLY_FOR_RUNS}
 
 
