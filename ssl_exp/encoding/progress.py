@@ -26,7 +26,7 @@ def reported_to(listener: Listener) -> Iterator[None]:
 
 
 class Bar(tqdm):
-    """Silent for a few texts that take under a second. A log file gets an update every ten seconds."""
+    """Silent for a few texts that take under a second. A log gets an update every ten seconds."""
 
     def __init__(self, **options: Any) -> None:
         self._listener = None if options.get("disable") else _listener.get()

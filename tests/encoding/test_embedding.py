@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ssl_exp
 from ssl_exp.encoding import embedding, options
 from ssl_exp.encoding.embedding import embed
 from ssl_exp.encoding.matrix import columns_of
@@ -266,3 +267,18 @@ def test_a_hub_that_never_answers_is_asked_once(tmp_path):
         with pytest.raises(BlockingIOError):
             silent.accept()
     assert b"cannot be had (timed out)" in printed
+
+
+def test_a_run_without_the_model_is_stored_as_a_words_run(workdir, embedded, request):
+    kinds = [("rain", "snow", "fog", "wind"), ("goal", "match", "team", "coach")]
+    rows = [
+        (f"we saw some {w} on day {n}", str(k)) for n in range(5) for k in (0, 1) for w in kinds[k]
+    ]
+    table = pd.DataFrame(rows, columns=["text", "topic"])
+    settings = ("dataset.target=topic", "fraction=0.5", "ssl_method=none", "workers=1")
+    embedding_runs = ssl_exp.run(*settings, "seed=0,1", "encoder=auto,words", table=table)
+    assert sorted(embedded) == sorted(table["text"])
+    assert set(embedding_runs["encoder.model"].dropna()) == {DEFAULT_MODEL}
+    request.getfixturevalue("offline")
+    later = ssl_exp.run(*settings, "seed=0,1", table=table)
+    assert set(later["run_id"]) == set(embedding_runs.query("encoder == 'words'")["run_id"])
