@@ -70,6 +70,7 @@ class Desk:
         self._tabs: dict[str, Tab] = {}
         self._skipped: dict[int, Offer] = {}
         self._passed_suspects: set[int] = set()
+        self._doubts: dict[int, Suspect] = {}  # as first shown; a refit may drop the row in view
 
     def tab(self, name: str) -> Tab:
         tab, now = self._tabs.setdefault(name, Tab()), self._clock()
@@ -139,8 +140,9 @@ class Desk:
                 tab.suspect = next((row for row in self._to_review() if row not in held), None)
             if (row := tab.suspect) is None:
                 return None
-            doubt = self.suspects[row]._asdict() if row in self.suspects else None
-            return self._card(row, label=self.ledger.label(row), doubt=doubt)
+            if row not in self._doubts:
+                self._doubts[row] = self.suspects[row]
+            return self._card(row, label=self.ledger.label(row), doubt=self._doubts[row]._asdict())
         if opened is None or (answer := self.ledger.last_answer(opened)) is None:
             return None
         return self._card(opened, label=answer.label, corrected=answer.question.picked == REVIEW)

@@ -46,7 +46,7 @@ def assess(session: Session) -> Findings:
     suspects = {int(row): Suspect(*line) for row, *line in current.suspects.itertuples()}
     return Findings(
         _panel(current, session.progress.rounds),
-        suspects,
+        {row: suspect for row, suspect in suspects.items() if suspect.probability < 0.5},
         list(current.importance.index) if current.estimate else [],
         session.progress,
         [*session.notes, *current.tuner.notices, *session.workbench.notices],

@@ -1,5 +1,6 @@
 """The page's changes to a folder. Each is on disk when its call returns, or is not made."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -43,6 +44,7 @@ class Ledger:
             keep_copy(self._path)
         folder.store_progress()
         self._as_written = self._stamp()
+        self._digest(0)  # the first digest reads the whole table, for which no answer should wait
 
     @property
     def classes(self) -> list[str]:
@@ -81,6 +83,8 @@ class Ledger:
         markers = ["", CANNOT_TELL, *as_list(self.session.recipe.dataset.get("unlabeled"))]
         if new_class and class_key(label) in {class_key(str(marker)) for marker in markers}:
             raise InputError(f"{label!r} stands for a missing label, so it cannot be a class.")
+        if new_class and any(unicodedata.category(letter) == "Cc" for letter in label):
+            raise InputError(f"{label!r} has a control character, so it cannot be a class.")
         if not new_class and label not in (*self.classes, CANNOT_TELL):
             raise InputError(f"{label!r} is no class.")
         with self._changing(question.row):
@@ -95,6 +99,13 @@ class Ledger:
     def restore(self, entry: Entry) -> None:
         with self._changing(entry.row):
             self._set(entry)
+
+    def close(self) -> None:
+        """Keep a copy of the answers, since a spreadsheet may still save an older state over them."""
+        if self._stamp() != self._as_written:
+            self._store_answers()
+        with writing_to(self.folder.path):
+            keep_copy(self._path)
 
     @contextmanager
     def _changing(self, row: int) -> Iterator[None]:

@@ -6,7 +6,7 @@ import threading
 import time
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from ssl_exp.annotate.desk import Desk
 from ssl_exp.annotate.ledger import Ledger
@@ -67,7 +67,7 @@ def labeling_page(request: Request, console: Console) -> Iterator[str]:
         desk = Desk(Ledger(folder, console.say))
         open_session = functools.partial(_trainers_session, file, config, os.getpid())
         refits = Refits(desk, open_session, functools.partial(_write, job, config), console.notice)
-        with refits, serving(page_app(desk, refits), listener) as link:
+        with closing(desk.ledger), refits, serving(page_app(desk, refits), listener) as link:
             yield link
 
 

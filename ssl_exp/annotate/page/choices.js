@@ -18,12 +18,12 @@ function fixedKeys(classes) {
   return keys;
 }
 
-/** 0 for the very name, more for a looser match, and null if a typed word is not in it. */
+/** 0 for the very name, more for a looser match, and null for none. */
 function distance(name, typed) {
   const words = typed.split(" ");
   if (name === typed) return 0;
   if (words.every((word) => ` ${name}`.includes(` ${word}`))) return 1;
-  return words.every((word) => name.includes(word)) ? 2 : null;
+  return name.includes(typed) ? 2 : null;
 }
 
 function filtered(classes, typed, probabilities) {
@@ -54,7 +54,7 @@ export function classChoices({ classes, card, text, isNaming, isOpen }) {
     label,
     key,
     probability: probabilities.get(label),
-    note: label === card.label ? "current" : label === card.doubt?.rival ? "model's guess" : "",
+    note: label === card.label ? "current" : label === card.doubt?.rival ? "likeliest other" : "",
   });
   // Where a digit may be part of what is being typed, it is no key.
   const areDigitsFree = !isNaming && !classes.some((name) => (typed ? /\d/ : /^\d/).test(name));

@@ -7,11 +7,14 @@ const field = byId("typed");
 let choices = [];
 let place = -1;
 
+/** A name such as card_payment_fee wraps after an underscore, not in a word. */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, html("wbr")]);
+
 function classOption({ label, key, probability, note, isNew }) {
   const option = html(
     "div.option",
     key ? html("kbd", key) : isNew && html("kbd", "+"),
-    html("bdi.name", isNew && html("span.lead", "New class "), label),
+    html("bdi.name", isNew && html("span.lead", "New class "), breakable(label)),
     note && html("span.note", note),
     probability !== undefined && html("span.track", stretch("i", 0, probability)),
     html("kbd.enter", "Enter"),
