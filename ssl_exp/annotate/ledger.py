@@ -101,7 +101,7 @@ class Ledger:
             self._set(entry)
 
     def close(self) -> None:
-        """Keep a copy of the answers, since a spreadsheet may still save an older state over them."""
+        """Keep a copy of the answers: a spreadsheet may still save an older state over them."""
         if self._stamp() != self._as_written:
             self._store_answers()
         with writing_to(self.folder.path):
