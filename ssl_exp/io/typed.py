@@ -58,14 +58,20 @@ def _arrow_text(column: pa.Array) -> pa.Array:
 
 
 def _list_text(column: pa.Array) -> pa.Array:
+    """Lists of numbers exactly as `json.dumps` writes them: stored row keys depend on that."""
     item = column.type.value_type
     if not (pa.types.is_floating(item) or pa.types.is_integer(item)):
         raise pa.ArrowTypeError("not a list of numbers")
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
-    lists = column.cast(pa.large_list(pa.large_string()))
-    lists = pa.LargeListArray.from_arrays(
-        lists.offsets, lists.values.fill_null("nan"), mask=lists.is_null()
-    )
+    lists = column.cast(pa.large_list(pa.float64() if pa.types.is_floating(item) else item))
+    items = lists.values.cast(pa.large_string()).fill_null("null")
+    if pa.types.is_floating(item):
+        # Arrow spells whole, very small and very large numbers in another way.
+        size = np.abs(lists.values.fill_null(0.5).to_numpy())
+        differs = ~((size >= 1e-4) & (size < 1e9) & (size != np.floor(size)))
+        spelled = json.dumps(lists.values.filter(differs).to_pylist())[1:-1].split(", ")
+        items = pc.replace_with_mask(items, differs, pa.array(spelled, pa.large_string()))
+    lists = pa.LargeListArray.from_arrays(lists.offsets, items, mask=lists.is_null())
     comma, start, end, nothing = pa.array([", ", "[", "]", ""], pa.large_string())
     return pc.binary_join_element_wise(start, pc.binary_join(lists, comma), end, nothing)

@@ -6,8 +6,10 @@ import json
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
+from pyarrow import parquet
 
 from ssl_exp.cells.vectors import to_vectors
 from ssl_exp.data.file import load_file
@@ -174,6 +176,17 @@ def test_a_list_of_numbers_is_a_vector(tmp_path, form, container):
     np.testing.assert_equal(list(table.features["v"]), vectors)
     np.testing.assert_equal(list(to_vectors(table.features["v"], 3)), vectors)
     assert np.isfinite(table.encoder.fit_transform(table.features)).all()
+
+
+@pytest.mark.parametrize("item", ["float32", "float64"])
+def test_a_list_in_parquet_keeps_the_text_that_row_keys_are_made_of(tmp_path, item):
+    rng = np.random.default_rng(0)
+    lists = (rng.normal(size=(50, 20)) * 10.0 ** rng.integers(-12, 20, (50, 20))).tolist()
+    column = pa.array(
+        [*lists, [0, -0.0, 1, np.nan, -np.inf, None], []], pa.list_(pa.type_for_alias(item))
+    )
+    parquet.write_table(pa.table({"v": column}), tmp_path / "t")
+    assert cells(tmp_path / "t")[1:] == [[json.dumps(vector)] for vector in column.to_pylist()]
 
 
 def test_every_number_of_a_vector_counts_for_the_key():
