@@ -119,8 +119,9 @@ def read_recipe(config: Settings) -> Recipe:
             if search in tune.get("searches", ()) and config[group].get("search")
         },
     )
-    needs_classifier = config.get("task", "run") != "run"
-    for group in ("dataset", "metric", *["classifier"] * needs_classifier):
+    if not recipe.classifier and config.get("task", "run") != "run":
+        raise InputError(f"classifier=none is for task=run: task={config['task']} needs one.")
+    for group in ("dataset", "metric"):
         if not getattr(recipe, group):
             raise InputError(f"The {group} option needs a _target_.")
     return recipe

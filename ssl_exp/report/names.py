@@ -45,8 +45,10 @@ def name_axes(settings: pd.DataFrame, hashes: pd.DataFrame) -> pd.DataFrame:
     names = pd.DataFrame({"dataset": _with_hash(dataset, hashes["data"], [dataset, *version])})
     names["experiment"] = column("experiment")
     scope = [names["dataset"], names["experiment"], column("tune")]
+    metric = column("metric._target_").map(lambda target: target.rpartition(".")[2])
     for option in _OPTIONS:
-        base = column(option).replace("", _IMPLIED.get(option, "none"))
+        base = metric if option == "metric" else column(option)
+        base = base.replace("", _IMPLIED.get(option, "none"))
         names[option] = named(option, base, scope + version * (option in _IMPLIED))
     names["budget"] = pd.to_numeric(column("budget")).fillna(0).map("{:.12g}".format)
     hidden = (100 * pd.to_numeric(column("fraction"))).map("{:.10g}% hidden".format)

@@ -127,7 +127,7 @@ def as_latex(table: TextTable) -> str:
         first_page = [rf"{caption} \\", *body[:3], r"\endfirsthead"]
         return "\n".join([opening, *first_page, *body, r"\end{longtable}}"])
     fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    start = [r"\begin{table}[htbp]", r"\centering", caption, r"\smallskip", fitted]
+    start = [r"\begin{table}[htbp]", r"\centering", caption, r"\medskip", fitted]
     return "\n".join(
         [*start, rf"\begin{{tabular}}{{{table.aligned}}}", *body, r"\end{tabular}}", r"\end{table}"]
     )

@@ -1,3 +1,4 @@
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 
 from ssl_exp.arrays import rounded_up
+from ssl_exp.config.recipe import Sampling
 from ssl_exp.data.table import Table
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation.splits import labeling_order, partition, split_rows
@@ -87,3 +89,19 @@ def test_the_thesis_splits_row_by_row(recipe_of, table):
     thesis, usual = (recipe_of(text).sampling for text in ("experiment=thesis", ""))
     assert partition(grouped, thesis).test.tolist() == partition(table, usual).test.tolist()
     assert (np.bincount(grouped.groups[partition(grouped, usual).test]) % 5 == 0).all()
+
+
+@pytest.mark.parametrize(
+    ("seed", "split", "hide", "checksum"),
+    [
+        (0, "random", "stratified", 828255703),
+        (7, "random", "random", 4136696122),
+        (1, "ordered", "biased", 2302785228),
+    ],
+)
+def test_a_seed_gives_the_rows_that_it_gave_in_the_first_release(seed, split, hide, checksum):
+    features = pd.DataFrame({"a": np.arange(200) * 37 % 101})
+    table = Table(features, np.arange(200) ** 2 % 7 % 4 - 1, ("a", "b", "c"), None)
+    rows = partition(table, Sampling(seed, split, hide, None, 0.85, None))
+    text = str([rows.train.tolist(), rows.test.tolist(), rows.observed.tolist()])
+    assert zlib.crc32(text.encode()) == checksum

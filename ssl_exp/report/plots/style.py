@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 Arguments = ParamSpec("Arguments")
 
 INK, MUTED, LINE, ACCENT, BAD = "#1c2430", "#5d6878", "#e1e5eb", "#1f62b5", "#b23c17"
-WIDTH = 9.9
+WIDTH, _PAPER_WIDTH = 9.9, 6.3
 _COLORS = (ACCENT, "#e07b1a", "#179c7d", "#c8455d", "#8559c2", "#4fb0dd", "#96702e")
 _LETTERS = 140  # across a figure
 _MARKERS = "osD^v"
@@ -64,8 +64,11 @@ def as_files(draw: Callable[..., Figure], *arguments: Any) -> dict[str, bytes]:
     with matplotlib.rc_context(_STYLE):
         figure = draw(*arguments)
         figure.savefig(png, format="png", dpi=150)
-        figure.set_layout_engine("none")  # laying it out again would double the time
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        if len(figure.axes) == 1:  # so that its text stays readable at the width of a page
+            figure.set_figwidth(min(figure.get_figwidth(), _PAPER_WIDTH))
+        else:
+            figure.set_layout_engine("none")  # laying the panels out again would double the time
+        figure.savefig(pdf, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 
