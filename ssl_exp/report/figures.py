@@ -17,9 +17,9 @@ from ssl_exp.report.plots.heat import classifiers_plot, outliers_plot
 from ssl_exp.report.plots.silhouette import silhouette_plot
 from ssl_exp.report.plots.style import as_files, looks
 from ssl_exp.report.score_tables import area_table, scores_by_seed
-from ssl_exp.report.source import Source
 from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import contrast_table, score_name
+from ssl_exp.tracking.store import Store
 
 _STAR = "A star marks a difference that passes the test."
 _BAND = "Means over the seeds, with one standard deviation."
@@ -40,8 +40,8 @@ class Captioned:
 class Figures:
     """Each method draws one kind of plot near a leading context, or None if no runs suit it."""
 
-    def __init__(self, source: Source, finished: pd.DataFrame, summary: pd.DataFrame) -> None:
-        self.source, self.finished, self.summary = source, finished, summary
+    def __init__(self, store: Store, finished: pd.DataFrame, summary: pd.DataFrame) -> None:
+        self.store, self.finished, self.summary = store, finished, summary
         self.notices: list[str] = []
 
     def kinds(self) -> list[tuple[str, str, Callable[[pd.DataFrame], Captioned | None]]]:
@@ -82,7 +82,9 @@ class Figures:
         return Captioned(as_files(classifiers_plot, rows), describe_slice(rows, *free), caption)
 
     def queries(self, leader: pd.DataFrame) -> Captioned | None:
-        rows = nearest_slice(self._near_queries, leader, _OF_QUERIES)
+        query = self.summary["option.query"]
+        wanted = query == "random" if (query == "random").any() else query != "none"
+        rows = nearest_slice(_beside(self.summary, wanted), leader, _OF_QUERIES)
         if rows.empty:
             return None
         asked = rows[rows["option.query"] != "none"].assign(line=rows["query"])
@@ -105,7 +107,7 @@ class Figures:
         if asked.empty:
             return None
         in_rounds = asked.index.isin(self._rounds["config"])
-        rows = nearest_slice(_beside(asked, in_rounds, _OF_QUERIES), leader, _OF_QUERIES)
+        rows = nearest_slice(_beside(asked, in_rounds), leader, _OF_QUERIES)
         if rows.empty:
             return None
         several = rows["budget"].nunique() > 1
@@ -145,7 +147,7 @@ class Figures:
             return None
         run = runs.iloc[-1]
         try:
-            found = self.source.read_json(run["run_id"], "silhouette.json")
+            found = self.store.read_json(run["run_id"], "silhouette.json")
         except InputError:
             self.notices.append(
                 f"The silhouette plot is left out: the files of run {run['run_id']} cannot be read."
@@ -197,15 +199,6 @@ class Figures:
         )
 
     @cached_property
-    def _near_queries(self) -> pd.DataFrame:
-        """The settings that have queries; if any has the random control, only those."""
-        asked, control = (
-            self.summary["option.query"].ne("none"),
-            self.summary["option.query"].eq("random"),
-        )
-        return _beside(self.summary, control if control.any() else asked, _OF_QUERIES)
-
-    @cached_property
     def against_random(self) -> pd.DataFrame:
         return contrast(self.finished, self.summary, "query", "random")
 
@@ -237,7 +230,7 @@ class Figures:
         return confidence.merge(accuracy).merge(count)
 
     def _series(self, name: str) -> pd.DataFrame:
-        points = self.source.series(name)[["run_id", "step", "value"]]
+        points = self.store.series(name)[["run_id", "step", "value"]]
         points = points.astype({"step": int, "value": float})
         return points.merge(self.finished[["run_id", "config", "seed"]])
 
@@ -254,7 +247,7 @@ def _strategies_plot(curves: pd.DataFrame, score: str) -> dict[str, bytes]:
     return as_files(curves_plot, curves, score, styles)
 
 
-def _beside(rows: pd.DataFrame, chosen: pd.Series, free: tuple[str, ...]) -> pd.DataFrame:
-    """The rows that differ from a chosen one on the free axes alone."""
+def _beside(rows: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
+    """The rows that differ from a chosen one in method, query and budget alone."""
     marked = rows.assign(chosen=chosen)
-    return rows[marked.groupby(without(AXES, *free))["chosen"].transform("max")]
+    return rows[marked.groupby(without(AXES, *_OF_QUERIES))["chosen"].transform("max")]

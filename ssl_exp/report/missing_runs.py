@@ -2,23 +2,29 @@
 
 import pandas as pd
 
-from ssl_exp.report.names import AXES, counted, describe, listed
-from ssl_exp.report.runs import Runs, missing_runs
+from ssl_exp.report.names import AXES, CONTEXT, SETTING, counted, describe, listed
+from ssl_exp.report.runs import Runs
 from ssl_exp.report.text_table import Cell, TextTable
 
 
 def missing_run_tables(runs: Runs) -> list[TextTable]:
     """A table of the failed runs and one of the missing runs, where there are any."""
+    others = "Other methods were run with these settings and seeds."
     tables = [
         _by_configuration(runs.failed, "failed", ["error"], "No mean includes them."),
-        _by_configuration(
-            missing_runs(runs),
-            "missing",
-            [],
-            "Other methods were run with these settings and seeds.",
-        ),
+        _by_configuration(_never_made(runs), "missing", [], others),
     ]
     return [table for table in tables if table.rows]
+
+
+def _never_made(runs: Runs) -> pd.DataFrame:
+    """The runs that were never made, though the other methods of their setting have them."""
+    made = runs.finished[[*AXES, "seed"]]
+    methods = made[[*CONTEXT, "ssl_method"]].drop_duplicates()
+    expected = made[[*SETTING, "seed"]].drop_duplicates().merge(methods, on=CONTEXT)
+    tried = pd.concat([made, runs.failed[[*AXES, "seed"]]])
+    found = expected.merge(tried, how="left", indicator=True)
+    return found.loc[found["_merge"] == "left_only", [*AXES, "seed"]]
 
 
 def _by_configuration(runs: pd.DataFrame, kind: str, more: list[str], caption: str) -> TextTable:

@@ -12,10 +12,10 @@ from ssl_exp.report.missing_runs import missing_run_tables
 from ssl_exp.report.names import counted, describe
 from ssl_exp.report.paper import Paper
 from ssl_exp.report.runs import select_runs
-from ssl_exp.report.source import Source
 from ssl_exp.report.text_table import TextTable
 from ssl_exp.report.verdict_tables import tally_table, verdict_grid, verdict_table
 from ssl_exp.report.verdicts import summarize
+from ssl_exp.tracking.store import Store
 
 _MOST_DETAILED_ROWS = 16
 _MOST_FOLDED_ROWS = 500
@@ -36,17 +36,17 @@ class Report:
 
     def __init__(
         self,
-        source: Source,
+        store: Store,
         experiment: str,
         arguments: Sequence[str] = (),
         compare: str | None = None,
     ) -> None:
         self.experiment = experiment
-        self.runs = select_runs(source.results())
+        self.runs = select_runs(store.results())
         finished = self.runs.finished
         self.summary = summarize(finished)
         self.contexts = headline_setting.by_prominence(self.summary)
-        self.figures = Figures(source, finished, self.summary)
+        self.figures = Figures(store, finished, self.summary)
         against_random = self.figures.against_random
         self.strategies = [
             found

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ssl_exp.config.recipe import TEST_SHARE
 from ssl_exp.errors import InputError
-from ssl_exp.report.names import AXES, CONTEXT, SETTING, name_axes
+from ssl_exp.report.names import name_axes
 
 _TAGS = ["kind", "identity", "data_hash", "code_hash", "version", "error", "overrides"]
 _TAGS += ["package_hash", "silhouette"]
@@ -113,13 +113,3 @@ def _overlaps(runs: pd.DataFrame) -> pd.DataFrame:
             "fixed_test": is_fixed,
         }
     )
-
-
-def missing_runs(runs: Runs) -> pd.DataFrame:
-    """The runs that were never made, though the other methods of their setting have them."""
-    made = runs.finished[[*AXES, "seed"]]
-    methods = made[[*CONTEXT, "ssl_method"]].drop_duplicates()
-    expected = made[[*SETTING, "seed"]].drop_duplicates().merge(methods, on=CONTEXT)
-    tried = pd.concat([made, runs.failed[[*AXES, "seed"]]])
-    found = expected.merge(tried, how="left", indicator=True)
-    return found.loc[found["_merge"] == "left_only", [*AXES, "seed"]]

@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     style: str = ""
     detail: str = ""
     hint: str = ""
-    interval: tuple[float, float, float, float] | None = None
+    interval: tuple[float, ...] | None = None
 
     def __str__(self) -> str:
         return f"{self.text} ({self.detail})" if self.detail else self.text

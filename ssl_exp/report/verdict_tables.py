@@ -119,11 +119,8 @@ def _evidence(row: Row, scale: pd.DataFrame) -> list[Cell]:
     drawn = None
     if interval(row):
         start, end = min(scale["low"].min(), -0.02), max(scale["high"].max(), 0.02)
-        low, gain, high, zero = (
-            round(100 * (x - start) / (end - start), 1)
-            for x in (row["low"], row["gain"], row["high"], 0)
-        )
-        drawn = (low, gain, high, zero)
+        marks = (row["low"], row["gain"], row["high"], 0)
+        drawn = tuple(round(100 * (x - start) / (end - start), 1) for x in marks)
     return [
         Cell(number(row["gain"], "+"), "name"),
         Cell(interval(row), f"bar-{TONES[_word(row)]}", interval=drawn),
