@@ -118,7 +118,7 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         metrics={name: float(value) for name, value in metrics.items() if value is not None},
         series=series,
         tags=tags,
-        explanation=learner.explanation(labels),
+        explanation=learner.explanation(labels, fitted),
         tuner=tuning,
         encoder=encoded.encoder,
         outlier=loop.outlier,

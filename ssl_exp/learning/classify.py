@@ -128,13 +128,21 @@ def classify(
         taken = parameters_of(last.fit)
         codes, extra = labels.codes, {prefix + name: known[name] for name in known if name in taken}
     inputs = (train, codes, extra, classifier, seed)
-    return Fitted(_fit(*inputs), labels.n_classes, fingerprint(*inputs))
+    keyed = _Keyed(fingerprint(*inputs), inputs)
+    return Fitted(_fit(keyed), labels.n_classes, keyed.key)
+
+
+@dataclass(frozen=True)
+class _Keyed:
+    """The inputs of a fit with their digest, which is then taken only once."""
+
+    key: str
+    inputs: tuple[Matrix, Codes, dict[str, Any], Settings, int]
 
 
 @shared
-def _fit(
-    train: Matrix, codes: Codes, extra: dict[str, Any], classifier: Settings, seed: int
-) -> BaseEstimator:
+def _fit(keyed: _Keyed) -> BaseEstimator:
+    train, codes, extra, classifier, seed = keyed.inputs
     estimator = build(classifier, seed)
     if sparse.issparse(train.X) and not takes_sparse(estimator):
         raise InputError(needs_dense(type(estimator).__name__))

@@ -67,10 +67,10 @@ class Learner:
             inference.distributions if inference else self.fit(labels).probabilities(self.train.X)
         )
 
-    def explanation(self, labels: Labels) -> str:
+    def explanation(self, labels: Labels, fitted: Fitted | None = None) -> str:
         """What the method and the classifier say that they chose, if they choose."""
         inference = self.infer(labels)
-        last = last_step(self.fit(labels).estimator) if self.classifier else None
+        last = last_step((fitted or self.fit(labels)).estimator) if self.classifier else None
         parts = [inference.explanation if inference else "", getattr(last, "explanation_", "")]
         return " ".join(filter(None, parts))
 
