@@ -1,10 +1,15 @@
-"""For the suite `auto`: the public data sets, split as a run splits them, and the peers."""
+"""For the `auto` suites: the public data sets, split as a run splits them, and the peers."""
 
+import contextlib
 import functools
 import importlib.util
+import io
+import tempfile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
@@ -13,6 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.semi_supervised import LabelSpreading
 
+import ssl_exp
+from benchmarks.harness import Row
 from ssl_exp.arrays import UNLABELED, Codes, Features
 from ssl_exp.config.recipe import Sampling
 from ssl_exp.data.bank import load_bank
@@ -22,6 +29,8 @@ from ssl_exp.data.table import Table
 from ssl_exp.evaluation.prepare import encode
 from ssl_exp.evaluation.splits import partition
 from ssl_exp.io.downloads import data_folder
+from ssl_exp.memo import Memory
+from ssl_exp.methods.auto import AutoClassifier, AutoMethod
 
 FILES: dict[str, dict[str, Any]] = {
     "adult": {"path": "adult.data", "target": 14},
@@ -36,7 +45,10 @@ FILES: dict[str, dict[str, Any]] = {
     },
     "SMS": {"path": "SMSSpamCollection", "target": 0},
     "a9a": {"path": "a9a", "target": None},
+    "AG News": {"path": "text/agnews.csv", "target": "label"},
 }
+ENCODER = {"_target_": "ssl_exp.encoding.options.auto"}
+BANKING = "text/banking77_train.csv"
 NAMED = {
     "bank": load_bank,
     "bank_precall": lambda: load_bank(["duration"]),
@@ -69,6 +81,7 @@ class Split(NamedTuple):
     truth: Codes
     test: Features
     answers: Codes
+    kinds: tuple[str, ...]
 
     def f1(self, predicted: Codes) -> float:
         average = "binary" if self.truth.max() == 1 else "macro"
@@ -78,10 +91,48 @@ class Split(NamedTuple):
 def split(name: str, labels: int, seed: int, hide: str = "stratified") -> Split:
     table = _table(name)
     rows = partition(table, Sampling(seed, "random", hide, None, None, labels))
-    encoded, truth = encode(table, rows.train, rows.test, {}), table.codes[rows.train]
+    encoded, truth = encode(table, rows.train, rows.test, ENCODER), table.codes[rows.train]
     y = np.full(len(truth), UNLABELED)
     y[rows.observed] = truth[rows.observed]
-    return Split(encoded.train.X, y, truth, encoded.test.X, table.codes[rows.test])
+    return Split(
+        encoded.train.X, y, truth, encoded.test.X, table.codes[rows.test], encoded.train.kinds
+    )
+
+
+def published(train: Path, test: Path, split_file: Path) -> Split:
+    """Two files with the same classes, and the first split of the training file."""
+    table, tested = (load_file(path=str(path), target="label") for path in (train, test))
+    encoded = encode(table, np.arange(len(table.codes)), np.arange(0), ENCODER)
+    y = np.where(pd.read_csv(split_file).iloc[:, 0] == "labeled", table.codes, UNLABELED)
+    X_test = encoded.encoder.transform(tested.features)
+    return Split(encoded.train.X, y, table.codes, X_test, tested.codes, encoded.train.kinds)
+
+
+def runs(n_seeds: int, *settings: str) -> pd.DataFrame:
+    """A row for each seed, through the entry point of the command line."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        store = f"tracking.uri={Path(folder, 'runs.db')}"
+        return ssl_exp.run(
+            "experiment=auto", f"seed=range({n_seeds})", "workers=1", store, *settings
+        )
+
+
+def quality(what: str, against: str, scores: pd.Series, target: float) -> Row:
+    error = f" ± {scores.sem():.3f} ({len(scores)} seeds)" if len(scores) > 1 else ""
+    return Row(
+        what, against, f"{scores.mean():.4f}{error}", f"{target:.3f}", scores.mean() >= target
+    )
+
+
+def fit_auto(data: Split) -> tuple[AutoClassifier, AutoClassifier]:
+    """The baseline's classifier and the run's, as the pipeline fits them."""
+    with Memory().in_use():
+        method = AutoMethod().fit(data.X, data.y, kinds=data.kinds)
+        baseline = AutoClassifier().fit(data.X, data.y, kinds=data.kinds)
+        if method.fell_back_:
+            return baseline, baseline
+        told = {"inferred": method.label_distributions_, "out_of_fold": method.out_of_fold_}
+        return baseline, AutoClassifier().fit(data.X, data.y, kinds=data.kinds, **told)
 
 
 def _balanced_logistic() -> Any:
