@@ -13,11 +13,13 @@ from ssl_exp.geometry.propagation import one_hot, solve_diffusion
 from ssl_exp.methods.auto.linear import Linear, nystroem
 from ssl_exp.methods.auto.sampling import some_rows
 from ssl_exp.methods.auto.structure import embedding_graph, fit_projection, memberships
-from ssl_exp.methods.auto.views import Views
+from ssl_exp.methods.auto.views import Views, directions
 from ssl_exp.methods.auto.words import WordBayes, occurrences
 
 #: The share of a label that survives each edge.
-ALPHA = 0.98
+ALPHA, EMBEDDING_ALPHA = 0.98, 0.99
+#: How firmly a labeled row is held to its label, against the pull of its neighbors.
+CLAMP = 0.7
 TABLE_NEIGHBORS = 7
 TEXT_NEIGHBORS = 10
 #: With more classes than this, they are too close together for clusters to tell them apart.
@@ -44,22 +46,22 @@ def transductive_logs(
 
 def _models(views: Views, n_classes: int, seed: int) -> Iterator[tuple[str, Transducer]]:
     few_classes = n_classes <= MOST_CLASSES_AS_CLUSTERS
-    graphs, clustered = [], []
+    spreading, clustered = "spreading labels between neighbors", []
     if "scaled" in views:
         points = fit_projection(views["scaled"], seed).transform(views["scaled"])
-        graphs += [knn_graph(Z, TABLE_NEIGHBORS) for Z in (points, views["ranged"])]
+        for Z in (points, views["ranged"]):
+            yield spreading, functools.partial(_spread, _step(knn_graph(Z, TABLE_NEIGHBORS), ALPHA))
         clustered.append(views["scaled"])
     if "embedding" in views:
-        graphs.append(embedding_graph(views["embedding"], views.get("words"), TEXT_NEIGHBORS))
+        graph = embedding_graph(views["embedding"], views.get("words"), TEXT_NEIGHBORS)
+        step = _step(graph, EMBEDDING_ALPHA)
+        yield spreading, functools.partial(_spread_and_center, step, views["embedding"])
         clustered.append(views["embedding"])
     elif "words" in views:
         points = fit_projection(views["words"], seed).transform(views["words"])
-        graphs.append(knn_graph(points, TEXT_NEIGHBORS))
+        yield spreading, functools.partial(_spread, _step(knn_graph(points, TEXT_NEIGHBORS), ALPHA))
         clustered.append(views["words"])
 
-    for graph in graphs:
-        step = rescaled(graph, np.sqrt(ALPHA / degrees(graph))).astype(np.float32)
-        yield "spreading labels between neighbors", functools.partial(_spread, step)
     if not few_classes:
         return
     if "words" in views:
@@ -73,15 +75,33 @@ def _models(views: Views, n_classes: int, seed: int) -> Iterator[tuple[str, Tran
         yield "self-training", functools.partial(_self_trained, strong, clusters)
 
 
+def _step(graph: Graph, alpha: float) -> Graph:
+    return rescaled(graph, np.sqrt(alpha / degrees(graph))).astype(np.float32)
+
+
 def _spread(step: Graph, labels: Distributions, shares: Scores) -> Distributions:
-    """Label spreading from sources that sum to zero, as in Calder's Poisson learning."""
-    sources = labels * (shares / labels.sum(axis=0))  # queries distort the labels' shares
-    sources -= sources.sum(axis=1, keepdims=True) * shares
-    scores = solve_diffusion(step, sources.astype(np.float32), 2e-2).astype(np.float32)
+    """The scores that vary least along the edges, while they stay near the centered labels."""
+    labeled = labels.any(axis=1)
+    scale = ((1 + CLAMP * labeled) ** -0.5).astype(np.float32)
+    sources = np.zeros(labels.shape, np.float32)
+    sources[labeled] = labels[labeled] - labels[labeled].mean(axis=0)
+    found = solve_diffusion(rescaled(step, scale), scale[:, None] * sources, 1e-2)
+    scores = scale[:, None] * found.astype(np.float32)
     scores -= scores.mean(axis=0)
     # Far from every label, scores are small but still tell the classes apart.
     sizes = np.sqrt(squared_norms(scores))
     return _balanced(scores / (sizes + sizes.mean() + 1e-30)[:, None], shares)
+
+
+def _spread_and_center(
+    step: Graph, embedding: Features, labels: Distributions, shares: Scores
+) -> Distributions:
+    """Label spreading, tempered by each row's nearness to the mean of each class that it found."""
+    spread = _spread(step, labels, shares)
+    weights = np.where(labels.any(axis=1, keepdims=True), labels, spread**2).astype(np.float32)
+    central = _balanced(embedding @ directions(weights.T @ embedding).T, shares)
+    both = spread**0.6 * central**0.4
+    return both / both.sum(axis=1, keepdims=True)
 
 
 def _smooth(points: Features, seed: int) -> Features:
