@@ -64,7 +64,7 @@ def _table_members(Z: Features, y: Codes, variances: Scores, n_labels: int, seed
         10 + 2 * n_labels, MOST_TREES, max(MOST_FOREST_VALUES // (n_labels * n_classes), 24)
     )
     # A forest that is only there to be judged can be smaller.
-    forest = Forest.fit(Z, y, n_trees if len(y) == n_labels else n_trees // 3, seed)
+    forest = Forest.fit(Z, y, n_trees if len(y) == n_labels else n_trees // 4 + 1, seed)
     # A rare category's few splits say little, so its small variance is not divided by.
     relevance = (forest.importances() + 1e-9) / np.maximum(variances, 0.05)
     landmarks = Z[with_every_class(y, np.clip(10 * n_classes, LANDMARKS, MOST_LANDMARKS), seed)]

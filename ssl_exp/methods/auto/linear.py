@@ -15,8 +15,9 @@ from sklearn.linear_model import LogisticRegression, ridge_regression
 from ssl_exp.arrays import Codes, Distributions, Features, Scores
 from ssl_exp.geometry.points import squared_norms
 
-#: With more rows and more columns than this, least squares are solved by iteration.
-MOST_FOR_CHOLESKY = 3000
+#: With more rows and more columns than this, least squares are approached in a few steps.
+MOST_FOR_CHOLESKY = 1500
+RIDGE_STEPS = 15
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Linear:
         else:
             X = X - center
         solver = "cholesky" if min(X.shape) <= MOST_FOR_CHOLESKY else "sparse_cg"
-        found = ridge_regression(X, (targets - means).astype(X.dtype), penalty, solver=solver).T
+        found = ridge_regression(
+            X, (targets - means).astype(X.dtype), penalty, solver=solver, max_iter=RIDGE_STEPS
+        ).T
         return cls(found, means - center @ found)
 
     def scores(self, X: Features) -> Distributions:

@@ -23,6 +23,7 @@ from ssl_exp.methods.auto.structure import fit_projection
 from ssl_exp.methods.auto.trees import Boosting, Forest
 from ssl_exp.methods.auto.views import Scaling, fit_layout
 from ssl_exp.methods.auto.words import SMOOTHING, WordBayes, occurrences
+from ssl_exp.queries.diverse import diverse
 
 
 def both(p):
@@ -167,3 +168,11 @@ def test_thresholds_suit_the_metric(metric):
     p, aim = both(expit(logits)), as_metric(metric)
     best = max(aim.score(y, (p[:, 1] > t).astype(int), p) for t in np.geomspace(0.02, 0.7, 12))
     assert aim.score(y, decide(p, best_thresholds(p, aim)), p) > best - 0.01
+
+
+def test_with_many_classes_diverse_takes_the_middle_of_each_uncertain_cluster():
+    X = (np.array([[0.0], [10], [20]]) + np.linspace(-1, 1, 21)).reshape(-1, 1)
+    uncertainty = np.tile(np.linspace(0.99, 1, 21), 3)
+    rows = diverse(X, 3, seed=0, uncertainty=uncertainty, y_labeled=np.arange(3))
+    assert sorted(rows) == [10, 31, 52]
+    assert sorted(diverse(X, 3, seed=0, uncertainty=uncertainty)) == [20, 41, 62]
