@@ -82,7 +82,7 @@ def _step(graph: Graph, alpha: float) -> Graph:
 def _spread(step: Graph, labels: Distributions, shares: Scores) -> Distributions:
     """The scores that vary least along the edges, while they stay near the centered labels."""
     labeled = labels.any(axis=1)
-    scale = ((1 + CLAMP * labeled) ** -0.5).astype(np.float32)
+    scale: Features = ((1 + CLAMP * labeled) ** -0.5).astype(np.float32)
     sources = np.zeros(labels.shape, np.float32)
     sources[labeled] = labels[labeled] - labels[labeled].mean(axis=0)
     found = solve_diffusion(rescaled(step, scale), scale[:, None] * sources, 1e-2)

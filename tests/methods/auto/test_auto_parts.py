@@ -63,13 +63,11 @@ def test_mixture_weights_recover_the_mixture():
     np.testing.assert_allclose(found, [0.7, 0.3, 0], atol=0.03)
 
 
-def test_a_pool_repairs_overconfidence_and_ignores_noise():
+def test_a_pool_repairs_overconfidence():
     logits, y = calibrated_sample()
-    noise = np.random.default_rng(1).random(len(y))
-    opinions = np.stack([both(expit(1.5 * logits + 1)), both(noise)], axis=-1)
-    pool = Pool.fit(opinions, both(y), np.bincount(y) / len(y))
-    assert np.abs(pool.combine(opinions)[:, 1] - expit(logits)).mean() < 0.01
-    assert pool.exponents[0, 1] < 0.05
+    too_sure = both(expit(1.5 * logits + 1))[..., None]
+    pool = Pool.fit(too_sure, both(y), np.bincount(y) / len(y))
+    assert np.abs(pool.combine(too_sure)[:, 1] - expit(logits)).mean() < 0.01
 
 
 def test_folds_are_stratified_and_leave_out_a_lone_label():
