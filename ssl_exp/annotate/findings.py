@@ -42,7 +42,7 @@ def assess(session: Session) -> Findings:
     # Settling fixes the positive class, which the first few answers should not decide.
     if current.estimate:
         current = session.settled_round()
-        _thin_out(session.progress.rounds)
+        thin_out(session.progress.rounds)
     suspects = {int(row): Suspect(*line) for row, *line in current.suspects.itertuples()}
     return Findings(
         _panel(current, session.progress.rounds),
@@ -53,7 +53,8 @@ def assess(session: Session) -> Findings:
     )
 
 
-def _thin_out(rounds: list[dict[str, Any]]) -> None:
+def thin_out(rounds: list[dict[str, Any]]) -> None:
+    """Drop the round before the latest, if it is too near the one before it."""
     counts = [entry["n_labeled"] for entry in rounds[-3:]]
     if len(counts) == 3 and counts[1] - counts[0] < max(CURVE_STEP, CURVE_SHARE * counts[0]):
         del rounds[-2]

@@ -39,6 +39,7 @@ class Ledger:
         self.folder, self.session, self._say = folder, folder.session, say
         self.n_changes, self.rows = 0, dict.fromkeys(a.row for a in self.session.answers)
         self._path = folder.path / ANSWERS
+        self._added: list[str] = []
         self._empty_sheets()
         with writing_to(folder.path):
             keep_copy(self._path)
@@ -51,7 +52,10 @@ class Ledger:
         """A new class comes last, so that the others keep their keys."""
         session = self.session
         announced = map(str, as_list(session.config.get("new_classes")))
-        added = dict.fromkeys(answer.label for answer in session.answers if answer.new_class)
+        in_use = dict.fromkeys(answer.label for answer in session.answers if answer.new_class)
+        added = self._added = [
+            name for name in dict.fromkeys(self._added) | in_use if name in in_use
+        ]
         names: dict[str, str] = {}
         for name in (*sorted(session.file.table.classes, key=str.casefold), *announced, *added):
             names.setdefault(class_key(name), name)

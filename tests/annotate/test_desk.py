@@ -147,6 +147,14 @@ def test_new_classes_come_last_and_are_read_back_as_typed(open_desk, clients):
     assert open_desk(clients).ledger.classes == ["no", "yes", *names]
 
 
+def test_changing_the_first_answer_moves_no_key(open_desk, truth):
+    desk = open_desk(truth.assign(leaves=""))
+    rows = [answer(desk, desk.tab("a"), name, new_class=True) for name in "aba"]
+    assert desk.tally()["classes"] == ["a", "b"]
+    desk.answer(desk.tab("a"), "answers", rows[0], "b")
+    assert desk.tally()["classes"] == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("label", "new_class"), [("nope", False), ("?", True), ("", True), ("a\0b", True)]
 )

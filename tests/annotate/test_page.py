@@ -159,6 +159,12 @@ def test_every_command_has_a_key(open_desk, link_to, visit, clients, stored):
     assert skipped not in stored()
 
 
+def test_a_first_class_may_be_part_of_anothers_name(open_desk, link_to, visit, truth, stored):
+    person = visit(link_to(open_desk(truth.assign(leaves=""))))
+    rows = [person.moves_on(*typed, "Enter") for typed in ("not spam", "spam", "no")]
+    assert stored() == dict(zip(rows, ["not spam", "spam", "not spam"], strict=True))
+
+
 def test_a_held_key_answers_one_row(open_desk, link_to, visit, clients, stored):
     person = visit(link_to(open_desk(clients)))
     row = person.row
@@ -195,7 +201,7 @@ def test_of_many_classes_the_likeliest_lead_unless_the_row_is_drawn(
     assert (person.row, person.keys()) == (60, dict(zip(names[::-1], "12345", strict=False)))
     person.moves_on("2")
     person.type("la ca")
-    assert person.keys() == {"cash_late": "1", "card_late": "2", "New class la ca": "+"}
+    assert person.keys() == {"cash_late": "1", "card_late": "2"}
     person.moves_on("2")
     assert person.reads(".option .name") == names
     assert not person.reads(f"{PRESET}, .option .track")

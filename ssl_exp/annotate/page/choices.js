@@ -65,7 +65,9 @@ export function classChoices({ classes, card, text, isNaming, isOpen }) {
     const found = names.map((name, place) => (isFew && areDigitsFree ? choice(name) : numbered(name, place)));
     const same = found.find(({ label }) => fold(label) === typed);
     const fresh = same ? [] : [{ label: text.trim(), isNew: true }];
-    const choices = isNaming ? [...fresh, ...found] : [...found, ...fresh];
+    // While the first classes are being named, "spam" is a new one, not short for "not spam".
+    const isName = isNaming || (isOpen && isFew && !names.some((name) => fold(name).startsWith(typed)));
+    const choices = isName ? [...fresh, ...found] : [...found, ...fresh];
     // A slip of the finger must not add a class to those that the table has settled.
     const preset = found.length || isNaming || isOpen ? choices[0] : null;
     return { groups: [{ style: "lines", choices }], preset };

@@ -13,8 +13,8 @@ const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, html("
 function classOption({ label, key, probability, note, isNew }) {
   const option = html(
     "div.option",
-    key ? html("kbd", key) : isNew && html("kbd", "+"),
-    html("bdi.name", isNew && html("span.lead", "New class "), breakable(label)),
+    key && html("kbd", key),
+    html("bdi.name", isNew && html("span.lead", "New class: "), breakable(label)),
     note && html("span.note", note),
     probability !== undefined && html("span.track", stretch("i", 0, probability)),
     html("kbd.enter", "Enter"),
