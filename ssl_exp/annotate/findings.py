@@ -13,6 +13,8 @@ from ssl_exp.labeling.session import Session
 
 #: The curve keeps a point for about so many labels, or for this share of them if that is more.
 CURVE_STEP, CURVE_SHARE = 10, 0.08
+#: With fewer labels, the columns that seem to matter are a matter of luck.
+FEWEST_TO_RANK = 20
 
 
 class Findings(NamedTuple):
@@ -47,7 +49,7 @@ def assess(session: Session) -> Findings:
     return Findings(
         _panel(current, session.progress.rounds),
         {row: suspect for row, suspect in suspects.items() if suspect.probability < 0.5},
-        list(current.importance.index) if current.estimate else [],
+        list(current.importance.index) if current.labels.labeled.sum() >= FEWEST_TO_RANK else [],
         session.progress,
         [*session.notes, *current.tuner.notices, *session.workbench.notices],
     )

@@ -54,7 +54,9 @@ export function showCard(card) {
 
 export function toggleRest() {
   const details = byId("card").querySelector("details");
-  if (details) details.open = !details.open;
+  if (!details) return;
+  details.open = !details.open;
+  details.scrollIntoView({ block: "nearest" });
 }
 
 export function scrollCard(pages) {

@@ -17,6 +17,7 @@ function classOption({ label, key, probability, note, isNew }) {
     html("bdi.name", isNew && html("span.lead", "New class: "), breakable(label)),
     note && html("span.note", note),
     probability !== undefined && html("span.track", stretch("i", 0, probability)),
+    isNew && html("span.note.reach", html("kbd", "↑"), " to choose it"),
     html("kbd.enter", "Enter"),
   );
   option.title = label;
