@@ -63,8 +63,8 @@ class Sampling:
 class Recipe:
     """A run. Each component is a `_target_` with its settings, or empty for `none`.
 
-    `spaces` holds the search spaces of the components that the run tunes, by group. With
-    `controls`, the run also scores the controls that a verdict needs.
+    `spaces` holds the search spaces of the components that the run tunes, by group. `control`
+    names one of the verdict's controls, for the run to score as well.
     """
 
     dataset: Settings
@@ -80,7 +80,8 @@ class Recipe:
     classifier: Settings
     tune: Settings
     spaces: dict[str, Settings]
-    controls: bool = False
+    ceiling: bool = True
+    control: str | None = None
 
     @property
     def seed(self) -> int:
@@ -99,6 +100,7 @@ def read_recipe(config: Settings) -> Recipe:
     random_share = config["query"].get("random_share", 0)
     check_number("query.random_share", random_share, at_least=0, at_most=1)
     tune = _tuning(config.get("tune") or {})
+    check_flag("ceiling", config.get("ceiling", True))
     tuned = {"outlier": "dbscan", "ssl_method": "c", "classifier": "c"}
     recipe = Recipe(
         dataset=_dataset(config),
@@ -113,6 +115,7 @@ def read_recipe(config: Settings) -> Recipe:
         ssl_method=_component(config, "ssl_method"),
         classifier=_component(config, "classifier"),
         tune=tune,
+        ceiling=config.get("ceiling", True),
         spaces={
             group: config[group]["search"]
             for group, search in tuned.items()

@@ -15,28 +15,30 @@ AUTO: Settings = {"_target_": "ssl_exp.methods.auto.classifier.AutoClassifier"}
 PROBE_ROWS = 20
 
 
-def score_controls(
-    learner: Learner, labels: Labels, test: TestSet, metric: Settings, run: Scored, baseline: Scored
-) -> dict[str, Scored]:
-    """The score of each control, given those of the run and of its baseline.
+def score_control(
+    name: str,
+    learner: Learner,
+    labels: Labels,
+    test: TestSet,
+    metric: Settings,
+    run: Scored,
+    baseline: Scored,
+) -> Scored:
+    """The score of a control, given those of the run and of its baseline.
 
-    `labeled_only` is the run with its method fitted on the labeled rows alone. `auto` is the
-    automatic classifier on the same labels, with no method.
+    "auto" is the automatic classifier on the same labels, with no method. "labeled_only" is the
+    run with its method fitted on the labeled rows alone.
     """
+    if name == "auto":
+        simple = replace(learner, ssl_method={}, classifier=AUTO)
+        return score_on_test(simple.fit(labels), test, metric)
     inference, blind = learner.infer(labels), replace(learner, labeled_only=True)
+    if inference is None or inference.fell_back:
+        return run
     blind_inference = try_to_infer(blind, labels)
-    if (
-        inference is None
-        or inference.fell_back
-        or _ignores_unlabeled_rows(learner, labels, inference, blind_inference)
-    ):
-        labeled_only = run
-    elif blind_inference is None:
-        labeled_only = baseline
-    else:
-        labeled_only = score_on_test(blind.fit(labels), test, metric)
-    simple = replace(learner, ssl_method={}, classifier=AUTO)
-    return {"labeled_only": labeled_only, "auto": score_on_test(simple.fit(labels), test, metric)}
+    if _ignores_unlabeled_rows(learner, labels, inference, blind_inference):
+        return run
+    return baseline if blind_inference is None else score_on_test(blind.fit(labels), test, metric)
 
 
 def try_to_infer(learner: Learner, labels: Labels) -> Inference | None:

@@ -12,7 +12,7 @@ from ssl_exp.data.table import Table
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation import jackknife
-from ssl_exp.evaluation.controls import score_controls, try_to_infer
+from ssl_exp.evaluation.controls import score_control, try_to_infer
 from ssl_exp.evaluation.oracle import Oracle
 from ssl_exp.evaluation.prepare import Encoded, encode
 from ssl_exp.evaluation.score import (
@@ -92,7 +92,8 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
 
     fitted, baseline = learner.fit(labels), _reference(supervised, labels)
     # With every label, a transductive run would be scored on what it was trained on.
-    ceiling = _reference(supervised, oracle.reveal(oracle.knows)) if len(rows.test) else None
+    has_ceiling = recipe.ceiling and len(rows.test)
+    ceiling = _reference(supervised, oracle.reveal(oracle.knows)) if has_ceiling else None
     ours, theirs = scored(fitted, test), scored(baseline, test)
     metrics: Metrics = {
         **training_metrics(learner, labels, oracle),
@@ -103,10 +104,9 @@ def run(table: Table, rows: Partition, recipe: Recipe, tuning: Tuning) -> Result
         "n_known": int(oracle.knows.sum()) + len(rows.test),
     }
     scores = {"test": ours, "baseline": theirs}
-    if recipe.controls:
-        controls = score_controls(learner, labels, test, recipe.metric, ours, theirs)
-        metrics |= {f"{name}_score": controls[name].metrics.get("score") for name in controls}
-        scores |= controls
+    if name := recipe.control or "":
+        scores[name] = score_control(name, learner, labels, test, recipe.metric, ours, theirs)
+        metrics[f"{name}_score"] = scores[name].metrics.get("score")
     if reads_unlabeled_rows(recipe.classifier) and labels.can_be_learned:
         series |= calibration_series(fitted, test)
     tags = {

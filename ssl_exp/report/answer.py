@@ -90,7 +90,7 @@ def _finding(setting: pd.DataFrame) -> list[str]:
     gaining = [word for word in (HELPS, UNCHECKED, SHIFT, MODEL_EFFECT) if len(rows[word])]
     if gaining:
         best = rows[gaining[0]].iloc[0]
-        parts = [_about_gain(best, gaining[0], has_best_mean=best.name == setting.index[0])]
+        parts = [_about_gain(best, gaining[0], has_best_mean=bool(best.name == setting.index[0]))]
         parts += [f"{do(rows[HELPS].iloc[1:], 'help')} too"] if len(rows[HELPS]) > 1 else []
     else:
         unclear = rows[INCONCLUSIVE]
@@ -126,8 +126,10 @@ def _about_gain(row: pd.Series, word: str, has_best_mean: bool) -> str:
     if word == MODEL_EFFECT:
         return (
             f"{raises}, but it reaches {row['labeled_only_score']:.3f} when it is fitted on the "
-            f"labeled rows alone, and {simpler}"
+            "labeled rows alone"
         )
+    if pd.isna(row["simpler_score"]):
+        return raises + ", but classifier=auto has not been tried" * has_best_mean
     if not row["beats_simpler"]:
         is_better = row["simpler_score"] >= row["test_score"]
         return f"{raises}, but {simpler}" + (": prefer that" if is_better else ", not clearly less")
@@ -152,9 +154,7 @@ def elsewhere(summary: pd.DataFrame, shown: pd.DataFrame) -> str:
 def lacking_runs(rows: pd.DataFrame) -> pd.Series:
     """Which rows are part of a comparison that wants more seeds, or its controls."""
     compared = rows["verdict"].notna() | (rows["option.query"] != "none")
-    return (compared & (rows["runs"] < WANTED_SEEDS)) | (
-        outcomes(rows).reindex(rows.index) == UNCHECKED
-    )
+    return (compared & (rows["runs"] < WANTED_SEEDS)) | (rows["lacks"] != "")
 
 
 def seeds_note(summary: pd.DataFrame) -> str:
@@ -170,7 +170,7 @@ def seeds_note(summary: pd.DataFrame) -> str:
             f"{'Each comparison has' if everywhere else 'Some comparisons have only'} {has}. "
             f"A verdict needs at least {FEWEST_SEEDS} and wants {WANTED_SEEDS}."
         )
-    if (lacking["verdict"] == UNCHECKED).any():
+    if (lacking["lacks"] != "").any():
         notes.append(
             f"A gain needs controls, which follow a sweep of {FEWEST_SEEDS} seeds or more."
         )

@@ -9,8 +9,6 @@ from typing import Any
 import pandas as pd
 
 from ssl_exp.report.statistics import WANTED_SEEDS
-from ssl_exp.report.verdict_tables import outcomes
-from ssl_exp.report.verdicts import UNCHECKED
 
 Sweep = frozenset[tuple[str, tuple[str, ...]]]
 
@@ -21,7 +19,7 @@ def seed_commands(summary: pd.DataFrame, arguments: Sequence[str] = ()) -> list[
     `arguments` are for every command, such as those that lead to the store.
     """
     recorded = summary.dropna(subset="overrides").sort_values("latest")
-    recorded["unchecked"] = outcomes(recorded).reindex(recorded.index) == UNCHECKED
+    recorded["unchecked"] = recorded["lacks"] != ""
     n_seeds = max([WANTED_SEEDS, *recorded.loc[recorded["unchecked"], "runs"]])
     newest: dict[Sweep, bool] = {}
     order: dict[str, None] = {}

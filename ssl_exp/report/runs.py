@@ -71,7 +71,7 @@ def select_runs(results: pd.DataFrame) -> Runs:
     first_release = runs["params.metric"].isna()  # it knew no other metric than F1
     for of in _SCORED:
         runs.loc[first_release, f"metrics.{of}_score"] = runs[f"metrics.{of}_f1"]
-    params = runs.filter(regex=r"^params\.(?!best\.|seed$)").dropna(axis=1, how="all")
+    params = runs.filter(regex=r"^params\.(?!best\.|seed$|ceiling$)").dropna(axis=1, how="all")
     settings = params.fillna("").astype(str).rename(columns=lambda c: c.removeprefix("params."))
     hashes = pd.DataFrame(
         {of: runs[f"tags.ssl_exp.{of}_hash"].fillna("") for of in ("data", "code", "package")}

@@ -63,15 +63,6 @@ def paired_tests(pairs: pd.DataFrame) -> pd.DataFrame:
     return tests
 
 
-def judge(
-    differences: pd.Series, comparison: pd.Series, overlap: pd.Series, family: pd.Series
-) -> pd.DataFrame:
-    """`paired_tests` of differences whose variance over the test rows is unknown."""
-    pairs = pd.DataFrame({"gain": differences, "comparison": comparison})
-    shares = {"test_share": comparison.map(overlap), "labeled_share": 0.0}
-    return paired_tests(pairs.assign(family=comparison.map(family), variance=np.nan, **shares))
-
-
 def standard_error(
     between_seeds: pd.Series,
     seeds: pd.Series,

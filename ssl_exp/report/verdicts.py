@@ -25,7 +25,8 @@ def summarize(finished: pd.DataFrame) -> pd.DataFrame:
     - `score_name`, `label_counts`, and the bare option's name under `option.<axis>`;
     - `alone`, the baseline's score if all methods share it, as they do if there is a classifier;
     - `own_gain`, over the method on the labeled rows alone, and `shift` (of the threshold);
-    - the best `simpler` classifier on the labels alone, its `simpler_score`, and `beats_simpler`.
+    - the best `simpler` classifier on the labels alone, its `simpler_score`, and `beats_simpler`;
+    - `lacks`, the control that its verdict or recommendation turns on and that was not run.
 
     The baseline's rows have no verdict.
     """
@@ -55,6 +56,13 @@ def summarize(finished: pd.DataFrame) -> pd.DataFrame:
         & (summary["gain_average_precision"] < (summary["gain"] / 2).clip(upper=MARGIN))
     )
     summary = summary.join(_simpler(finished, runs, summary, over_auto, setting))
+    is_best = summary["test_score"] == summary.groupby(setting)["test_score"].transform("max")
+    may_be_used = (summary["verdict"] == HELPS) & is_best & (summary["simpler"] == "auto")
+    summary["lacks"] = np.select(
+        [summary["shift"], summary["verdict"] == UNCHECKED, may_be_used & over_auto["p"].isna()],
+        ["", "labeled_only", "auto"],
+        "",
+    )
     return summary.sort_values(["dataset", "fraction", "amount", "ssl_method", "classifier"])
 
 

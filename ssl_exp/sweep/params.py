@@ -35,6 +35,7 @@ def params_of(job: Job, recipe: Recipe, fraction: float | None) -> dict[str, Any
         "dataset.test_share": sampling.test_share,
         "dataset.splits": sampling.splits,
         "dataset.grouped": None if sampling.grouped else False,
+        "ceiling": None if recipe.ceiling else False,
         "dataset.hide": sampling.hide,
         "dataset.hide_along": sampling.hide_along,
         "query.rounds": recipe.rounds if recipe.query else None,

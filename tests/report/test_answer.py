@@ -103,6 +103,19 @@ def test_a_control_that_does_as_well_ends_the_recommendation(control, share, ver
     assert "Use " not in words(report)
 
 
+def test_a_control_is_wanted_only_where_the_verdict_turns_on_it():
+    gains = {"l2tsvm": 0.2, "labelprop": 0.1, "harmonic": 0, "ctl_svm": 0.15, "ctl_tree": 0.12}
+    runs = {name: made_up_runs({"ssl_method": [name]}, gain=gain) for name, gain in gains.items()}
+    for name in ("harmonic", "ctl_svm", "ctl_tree"):
+        del runs[name]["metrics.labeled_only_score"]
+    runs["ctl_tree"]["metrics.gain_average_precision"] = 0.0
+    report = report_of(*(part.drop(columns="metrics.auto_score") for part in runs.values()))
+    lacks = report.summary.set_index("ssl_method")["lacks"]
+    assert lacks[lacks != ""].to_dict() == {"l2tsvm": "auto", "ctl_svm": "labeled_only"}
+    assert "classifier=auto has not been tried" in words(report)
+    assert report.commands == ['ssl-exp -m ssl_method=ctl_svm,l2tsvm "seed=range(10)"']
+
+
 def test_a_recommendation_names_the_best_mean_and_its_equals():
     gains = {"labelprop": 0.2, "l2tsvm": 0.205, "harmonic": 0.1}
     runs = [made_up_runs({"ssl_method": [name]}, gain=gain) for name, gain in gains.items()]

@@ -69,7 +69,7 @@ def test_a_placebo_gains_nothing_over_its_control(recipe_of, table, memory, clas
     recipe = recipe_of(f"classifier={classifier} {SMALL.get(classifier, '')}{split}")
     for placebo in PLACEBOS:
         method = {"_target_": f"{__name__}.{placebo.__name__}"}
-        recipe = replace(recipe, ssl_method=method, controls=True)
+        recipe = replace(recipe, ssl_method=method, control="labeled_only")
         with memory.in_use():
             found = run(table, partition(table, recipe.sampling), recipe, Tuner(recipe, Studies()))
         assert found.metrics["labeled_only_score"] == found.metrics["test_score"], placebo
@@ -83,13 +83,14 @@ def test_a_real_gain_passes_its_controls_and_a_placebo_does_not(workdir, capsys)
     sweep = ["--config-dir=mine", "dataset.target=y", "labels=12", "seed=range(6)", "workers=1"]
     sweep += ["ssl_method=placebo,labelprop,none", "classifier=tree", "metric=accuracy"]
     runs = ssl_exp.run(*sweep, table=frame).groupby("ssl_method")
-    assert runs["auto_score"].count().to_dict() == {"labelprop": 6, "none": 0, "placebo": 6}
+    counts = runs[["labeled_only_score", "auto_score"]].count().apply(list, axis=1)
+    assert counts.to_dict() == {"labelprop": [6, 6], "none": [0, 0], "placebo": [6, 0]}
     auto = ssl_exp.run(*sweep[:5], "ssl_method=none", "classifier=auto", sweep[-1], table=frame)
-    assert runs.get_group("placebo")["auto_score"].tolist() == auto["test_score"].tolist()
+    assert runs.get_group("labelprop")["auto_score"].tolist() == auto["test_score"].tolist()
 
     capsys.readouterr()
     ssl_exp.run(*sweep, table=frame)
-    assert "controls" not in capsys.readouterr().out
+    assert "control" not in capsys.readouterr().out
     ssl_exp.run("task=report")
     verdicts = pd.read_csv("report/verdicts.csv").set_index("ssl_method")["verdict"]
     assert verdicts.dropna().to_dict() == {"labelprop": "helps", "placebo": "model effect"}
