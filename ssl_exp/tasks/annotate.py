@@ -67,7 +67,7 @@ def labeling_page(request: Request, console: Console) -> Iterator[str]:
         desk = Desk(Ledger(folder, console.say))
         open_session = functools.partial(_trainers_session, file, config, os.getpid())
         refits = Refits(desk, open_session, functools.partial(_write, job, config), console.notice)
-        with closing(desk.ledger), refits, serving(page_app(desk, refits), listener) as link:
+        with closing(desk.ledger), serving(page_app(desk, refits), listener) as link, refits:
             yield link
 
 
