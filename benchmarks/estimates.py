@@ -28,7 +28,8 @@ MANY_CLASSES = {
 
 
 def labeler_of(made: Case, seed: int, **settings: Any) -> Labeler:
-    return Labeler(made.table, "label", positive=made.positive, seed=seed, **settings)
+    settings |= {"positive": made.positive, "new_classes": list(made.truth.unique())}
+    return Labeler(made.table, "label", seed=seed, **settings)
 
 
 def answer(labeler: Labeler, made: Case, count: int) -> Labeler:

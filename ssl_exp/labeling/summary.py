@@ -70,10 +70,12 @@ def why_no_estimate(current: Round) -> str:
         return f"{lead} it takes two labels each of two classes. Answer rows until there are."
     cause = difference(current) or f"only {len(assessment.validated):,} labels can test the model."
     share = current.workbench.recipe.random_share
-    usual = f"about {round(assessment.missing / share):,} more answers, or " * (0 < share < 1)
+    usual = (
+        f"about {round(assessment.missing / share):,} more answers, or " if 0 < share < 1 else ""
+    )
     return (
         f"{lead} {cause} It takes {assessment.missing} more rows that were drawn at random: "
-        f"{usual if share else ''}{assessment.missing} answers with query=audit."
+        f"{usual}{assessment.missing} answers with query=audit."
     )
 
 
@@ -164,7 +166,7 @@ def figures(current: Round) -> dict[str, float]:
     labels, sources = current.labels, current.results[SOURCE]
     found: dict[str, float] = {
         "n_labeled": int(labels.labeled.sum()),
-        "n_queried": int((labels.queried & ~labels.drawn).sum()),
+        "n_queried": int(labels.picked.sum()),
         "n_inferred": int((sources == INFERRED).sum()),
         "n_abstained": int((sources == ABSTAINED).sum()),
     }

@@ -1,7 +1,5 @@
 """The labels that a model which never saw them finds least likely."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from ssl_exp.arrays import Mask
 from ssl_exp.evaluation.estimates.assessment import Assessment
 from ssl_exp.learning.loop import Loop
 from ssl_exp.learning.predictor import DIGITS
-from ssl_exp.learning.validation import folds_of
+from ssl_exp.learning.validation import folds_of_all
 
 COLUMNS = ("current_label", "suggested_label", "probability_of_current")
 #: So many are listed in any case; beyond them, only labels that are not the likeliest class.
@@ -18,9 +16,9 @@ FEWEST, MOST = 20, 500
 
 def halves_of(loop: Loop) -> list[Mask]:
     """All the labels in two halves, but for a class's only one."""
-    labels = replace(loop.labels, queried=np.zeros_like(loop.labels.queried))
+    labels = loop.labels
     rows = np.arange(len(labels.codes))
-    return [np.isin(rows, fold) for fold in folds_of(labels, 2, loop.recipe.seed)]
+    return [np.isin(rows, fold) for fold in folds_of_all(labels, 2, loop.recipe.seed)]
 
 
 def suspects_of(

@@ -72,14 +72,19 @@ class TableRows:
         self.values = shown.drop(columns=self.answer_column).reset_index(drop=True)
         self._asked_day_first = day_first
         self._digests: dict[int, tuple[str, str]] = {}
+        self._keys: dict[Question, str] = {}
         self._by_digest = functools.cache(self._index)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def keys(self, questions: Sequence[Question]) -> list[str]:
-        self._digest([question.row for question in questions])
-        return [Key(*self._digests[q.row], q.picked, q.chance).text(q.row + 1) for q in questions]
+        new = [question for question in questions if question not in self._keys]
+        self._digest([question.row for question in new])
+        self._keys |= {
+            q: Key(*self._digests[q.row], q.picked, q.chance).text(q.row + 1) for q in new
+        }
+        return [self._keys[question] for question in questions]
 
     def digests(self, questions: Sequence[Question]) -> list[str]:
         self._digest([question.row for question in questions])

@@ -49,6 +49,11 @@ class Labels:
         return self.labeled & (self.chances is not None and self.chances > 0)
 
     @property
+    def picked(self) -> Mask:
+        """The labels that can validate nothing, since their rows' chances are unknown."""
+        return self.queried & ~self.drawn
+
+    @property
     def given(self) -> Mask:
         """The labels that were there before any query."""
         return self.sampled & ~self.drawn

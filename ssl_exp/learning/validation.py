@@ -1,10 +1,11 @@
 """Cross-validation of a method and a classifier on the observed labels."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ssl_exp.arrays import Codes, Distributions, Mask, Rows
+from ssl_exp.arrays import Codes, Distributions, Rows
 from ssl_exp.components import locate
 from ssl_exp.learning.decision import decide, probabilities_and_classes
 from ssl_exp.learning.folds import assign_folds
@@ -16,7 +17,7 @@ N_FOLDS = 5
 
 
 class OutOfFold(NamedTuple):
-    """What models that never saw their labels say of `rows`, none of which a strategy picked."""
+    """What models that never saw their labels say of `rows`."""
 
     rows: Rows
     predicted: Codes
@@ -25,14 +26,21 @@ class OutOfFold(NamedTuple):
 
 def folds_of(labels: Labels, n_folds: int, seed: int) -> list[Rows]:
     seed = stage_seed(seed, "folds")
-    return assign_folds(labels.codes, _unscored(labels), n_folds, seed, labels.groups)
+    return assign_folds(labels.codes, labels.picked, n_folds, seed, labels.groups)
 
 
-def out_of_fold(learner: Learner, labels: Labels, folds: list[Rows]) -> OutOfFold:
+def folds_of_all(labels: Labels, n_folds: int, seed: int) -> list[Rows]:
+    """Folds that hold the picked labels out too."""
+    return folds_of(replace(labels, queried=np.zeros_like(labels.queried)), n_folds, seed)
+
+
+def out_of_fold(
+    learner: Learner, labels: Labels, folds: list[Rows], with_picked: bool = False
+) -> OutOfFold:
     parts = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, labels.n_classes)))]
     for fold in folds:
         fitted = learner.fit(labels, np.isin(np.arange(len(labels.codes)), fold))
-        rows = fold[~_unscored(labels)[fold]]
+        rows = fold if with_picked else fold[~labels.picked[fold]]
         found = probabilities_and_classes(fitted.estimator, learner.train.X[rows], labels.n_classes)
         parts.append((rows, found[1], found[0]))
     return OutOfFold(*map(np.concatenate, zip(*parts, strict=True)))
@@ -45,9 +53,9 @@ def validates_itself(learner: Learner) -> bool:
 
 
 def cross_validated(learner: Learner, labels: Labels) -> OutOfFold:
-    """A learner that cross-validates itself is not put through a second level of folds."""
+    """For picked labels too. A learner that validates itself gets no second level of folds."""
     if not validates_itself(learner):
-        return out_of_fold(learner, labels, folds_of(labels, N_FOLDS, learner.seed))
+        return out_of_fold(learner, labels, folds_of_all(labels, N_FOLDS, learner.seed), True)
     model, inference = learner.fit(labels).estimator, learner.infer(labels)
     found = model.out_of_fold_
     if inference is not None and inference.out_of_fold is not None and not inference.fell_back:
@@ -56,7 +64,3 @@ def cross_validated(learner: Learner, labels: Labels) -> OutOfFold:
     probabilities = np.zeros((len(rows), labels.n_classes))
     probabilities[:, model.classes_] = found[rows]
     return OutOfFold(rows, model.classes_[decide(found[rows], model.thresholds_)], probabilities)
-
-
-def _unscored(labels: Labels) -> Mask:
-    return labels.queried & ~labels.drawn

@@ -5,7 +5,7 @@ import numpy as np
 from ssl_exp.arrays import Codes, Scores
 
 #: The precision is to hold with this probability.
-ASSURANCE = 0.95
+ASSURANCE = 0.98
 
 
 def acceptance_limits(

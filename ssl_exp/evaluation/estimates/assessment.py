@@ -63,10 +63,10 @@ class Assessment:
         self.predictions.predicted[held_out.rows] = held_out.predicted
         self.mates = Mates(labels, held_out.rows, held_out.probabilities)
         if not len(self.unlabeled):
-            self.unlabeled = held_out.rows
+            self.unlabeled = held_out.rows if len(held_out.rows) else np.arange(len(labels.codes))
         # With hardly a row left over, the labeled ones are the table.
         self._is_random = is_random_sample or (~labels.given).sum() < FEWEST_VALIDATED
-        self.validated = held_out.rows
+        self.validated = held_out.rows[~labels.picked[held_out.rows]]
         self.thresholds: Scores | None = None
         self.difference = None if self._is_random else self._compare_given_rows()
         if self.difference:
@@ -134,18 +134,12 @@ class Assessment:
         weights = 1 / self.mates.design_effect(rows)
         if labels.chances is not None:
             weights[drawn] *= draw_weights(labels.chances[rows[drawn]], held_out.take(drawn))
-        frame = self.frame
-        others = predictions.take(frame)
-        # The model has learned the rows that were answered since, but their class is known.
-        answered = labels.labeled[frame]
-        others.probabilities[answered] = np.eye(labels.n_classes)[labels.codes[frame[answered]]]
-        others.predicted[answered] = labels.codes[frame[answered]]
         return Evidence(
             held_out=held_out,
             truth=labels.codes[rows],
             weights=weights,
             sought=~drawn & (not self._is_random),
-            frame=others,
+            frame=predictions.take(self.frame),
             frame_size=float((1 / self.mates.design_effect(self._not_given)).sum()),
             calibrated=validates_itself(self.loop.fit().baseline),
         )

@@ -22,7 +22,13 @@ LEAST_PROBABILITY = 2e-3
 KNOTS = np.array([-1.5, 0.0, 1.5, 3.0, 4.5])
 #: Prior deviations: of the bends; of how often any predicted class is right, and each one; and of
 #: which of two models is right where they differ.
-BEND, HIT, CLASS_HIT, RIVAL = 0.35, 0.6, 0.5, 1.5
+BEND, HIT, CLASS_HIT, RIVAL = 0.45, 0.7, 0.5, 1.5
+#: Labels that may have been sought out count as this much each. They reveal the shares only by
+#: comparing held-out predictions with the final model's, which never match exactly.
+SOUGHT_WEIGHT = 0.6
+#: The prior deviation of each class's bias is the first plus the second over the number of classes:
+#: of two classes, either may have been sought out a hundredfold; of many, few can be.
+BIAS = (0.9, 2.8)
 #: The same for the slope of the log-probabilities, of a calibrated model and of any other.
 CALIBRATED_SLOPE, RAW_SLOPE = 0.35, 0.8
 
@@ -83,15 +89,18 @@ class Evidence:
         design = sparse.vstack([design_of(part, decided) for part in parts], format="csr")
         n_rows = design.shape[0] // self.n_classes
         spare = n_rows - len(self.truth)
-        frame = np.append(self.weights * self.sought, [self.frame_size / max(spare, 1)] * spare)
-        truth = weighted_truth(self.truth, self.weights, n_rows, self.n_classes)
+        weights = self.weights * np.where(self.sought, SOUGHT_WEIGHT, 1)
+        frame = np.append(weights * self.sought, [self.frame_size / max(spare, 1)] * spare)
+        truth = weighted_truth(self.truth, weights, n_rows, self.n_classes)
+        if not self.sought.any():  # one row more, shared by the classes, as in Jeffreys' prior
+            stated = np.exp(log_probabilities(self.held_out.probabilities))
+            truth += stated / stated.sum(axis=0) / self.n_classes
         sample = Sample(design, truth, frame, np.pad(self.sought, (0, spare)))
         return Posterior(sample, self._prior(design.shape[1]))
 
     def _prior(self, size: int) -> Prior:
         n_classes = self.n_classes
-        # Of two classes, either may have been sought out a hundredfold; of many, few can be.
-        bias = 0.5 + 3.6 / n_classes
+        bias = BIAS[0] + BIAS[1] / n_classes
         deviations = [CALIBRATED_SLOPE if self.calibrated else RAW_SLOPE, *[bias] * n_classes]
         deviations += [*[CLASS_HIT] * n_classes, HIT, *[BEND] * len(KNOTS), RIVAL]
         return Prior(np.eye(size)[0], np.array(deviations[:size]))

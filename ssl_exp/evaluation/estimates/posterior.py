@@ -24,6 +24,9 @@ Parameters = NDArray[np.float64]
 
 #: The prior deviation of the log of a class's labeling rate: in effect, any rate is possible.
 RATE_DEVIATION = 5.0
+#: Counting this many labels fewer in each rate amounts to a Dirichlet prior on the class shares,
+#: without which a class could as well be a thousand times rarer as ten times.
+SHARE_PRIOR = 0.65
 #: With more classes than this, the posterior is taken to be Gaussian.
 MOST_CLASSES_RESAMPLED = 3
 PROPOSALS_PER_DRAW = 3
@@ -88,7 +91,8 @@ class Posterior:
 
     def __init__(self, sample: Sample, prior: Prior) -> None:
         self._sample, self._n_classes, size = sample, sample.truth.shape[1], len(prior.means)
-        self._sought = sample.truth[sample.sought].sum(axis=0)
+        counts = sample.truth[sample.sought].sum(axis=0)
+        self._sought = counts - np.minimum(SHARE_PRIOR, counts / 2)
         rates = np.log((self._sought.sum() + 1e-9) / (sample.frame.sum() + 1))
         self._means = np.append(prior.means, np.full(self._n_classes, rates))
         self._precisions = np.append(prior.deviations, [RATE_DEVIATION] * self._n_classes) ** -2.0

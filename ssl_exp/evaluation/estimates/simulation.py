@@ -15,6 +15,9 @@ from ssl_exp.evaluation.metrics import Confusion
 from ssl_exp.evaluation.objective import Metric
 
 LEVEL = 0.95
+#: The final model has learned from a quarter more labels than the ones that were validated. Its
+#: log-odds are taken to be this much steeper with 100 labels: the mean, and the deviation.
+STEEPER = (0.1, 0.1)
 
 
 class Interval(NamedTuple):
@@ -109,7 +112,7 @@ class Simulation:
         population, generator = self._population, self._generator
         n_rows, n_classes = population.rows.probabilities.shape
         for theta in in_chunks(self._theta[:count], self._design):
-            chances = alone = chances_of(self._design, theta, n_classes)
+            chances = alone = self._with_last_labels(chances_of(self._design, theta, n_classes))
             if population.mates.any():
                 agreement = generator.choice(population.agreement, len(theta))
                 own = 1 - population.mates.sum(axis=1)[:, None, None] * agreement
@@ -121,6 +124,16 @@ class Simulation:
                 share = population.undecided * np.maximum(generator.uniform(-1, 1, len(theta)), 0)
                 chances = (1 - share) * chances + share * wrong / wrong.sum(axis=1, keepdims=True)
             yield alone, chances
+
+    def _with_last_labels(self, chances: NDArray) -> NDArray:
+        """Steeper, with about the same class shares."""
+        scale = (100 / max(self._population.label_counts.sum(), 30)) ** 0.5
+        powers = 1 + scale * self._generator.normal(*STEEPER, chances.shape[2])
+        shares, steeper = chances.sum(axis=0), chances ** powers.astype(chances.dtype) + 1e-30
+        for _ in range(2):
+            steeper /= steeper.sum(axis=1, keepdims=True)
+            steeper *= shares / steeper.sum(axis=0)
+        return steeper / steeper.sum(axis=1, keepdims=True)
 
     def _realized(self, expected: Confusion) -> Confusion:
         """Whole rows: a small population strays from its expectation, too."""
