@@ -1,5 +1,6 @@
 """A table of text, and its forms for a terminal, Markdown and LaTeX."""
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -118,18 +119,23 @@ def as_latex(table: TextTable) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"(?<!\S)-(?=\d)", "$-$", one_line(text).translate(_LATEX))
 
-    header, *rows = (" & ".join(line) + r" \\" for line in table.lines(escaped, r"\textbf{{{}}}"))
+    lines, first = table.lines(escaped, r"\textbf{{{}}}"), int(table.grouped)
+    header, rows, aligned = " & ".join(lines[0][first:]) + r" \\", [], table.aligned[first:]
+    for above, line in itertools.pairwise(lines):
+        if table.grouped and line[0] != above[0]:
+            rows.append(rf"\multicolumn{{{len(aligned)}}}{{l}}{{\emph{{{line[0]}}}}} \\")
+        rows.append(" & ".join(line[first:]) + r" \\")
     caption = rf"\caption{{{escaped(f'{table.title}. {table.caption}'.strip())}}}"
     body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     if len(rows) > _MOST_FLOATING_ROWS:
         body.insert(3, r"\endhead")
-        opening = rf"{{\tiny\setlength{{\tabcolsep}}{{2pt}}\begin{{longtable}}{{{table.aligned}}}"
+        opening = rf"{{\tiny\setlength{{\tabcolsep}}{{2pt}}\begin{{longtable}}{{{aligned}}}"
         first_page = [rf"{caption} \\", *body[:3], r"\endfirsthead"]
         return "\n".join([opening, *first_page, *body, r"\end{longtable}}"])
     fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     start = [r"\begin{table}[htbp]", r"\centering", caption, r"\medskip", fitted]
     return "\n".join(
-        [*start, rf"\begin{{tabular}}{{{table.aligned}}}", *body, r"\end{tabular}}", r"\end{table}"]
+        [*start, rf"\begin{{tabular}}{{{aligned}}}", *body, r"\end{tabular}}", r"\end{table}"]
     )
 
 

@@ -64,11 +64,12 @@ def as_files(draw: Callable[..., Figure], *arguments: Any) -> dict[str, bytes]:
     with matplotlib.rc_context(_STYLE):
         figure = draw(*arguments)
         figure.savefig(png, format="png", dpi=150)
-        if len(figure.axes) == 1:  # so that its text stays readable at the width of a page
+        if single := len(figure.axes) == 1:  # so that its text is readable at the width of a page
             figure.set_figwidth(min(figure.get_figwidth(), _PAPER_WIDTH))
         else:
             figure.set_layout_engine("none")  # laying the panels out again would double the time
-        figure.savefig(pdf, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
+        box = "tight" if single else None  # a long legend may now stick out
+        figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 
