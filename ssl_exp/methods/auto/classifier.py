@@ -5,14 +5,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features
+from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Rows, Scores
 from ssl_exp.errors import InputError
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.learning.decision import decide, nearness
+from ssl_exp.learning.outputs import normalized
 from ssl_exp.methods.auto.credibility import made_credible
 from ssl_exp.methods.auto.model import fit_model
 from ssl_exp.methods.auto.sampling import MOST_UNLABELED, as_seed, at_most, in_blocks
@@ -77,7 +79,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             Rows with the same value are held out together.
         kinds : sequence of str of shape (n_features,), optional
             Of each column: "number", "category", "embedding" or "words".
-        out_of_fold : array-like of shape (n_rows, n_classes), optional
+        out_of_fold : array-like or sparse matrix of shape (n_rows, n_classes), optional
             The same method's `out_of_fold_`. With it, `inferred` is taken to be calibrated.
         """
         if y is None:
@@ -88,42 +90,43 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         together = None if groups is None else np.unique(groups, return_inverse=True)[1]
         check_consistent_length(features, codes, chosen, together)
         seed, metric = as_seed(self.random_state), as_metric(self.metric)
-        weights = None if inferred is None else self._by_class("inferred", inferred, codes)
+        weights = None
+        if inferred is not None:
+            weights = self._by_class("inferred", np.asarray(inferred, np.float64), codes)
 
         fit = fit_supervised(features, codes, chosen, together, kinds_of(features, kinds), seed)
         told, unlabeled = None, codes == UNLABELED
-        self.out_of_fold_ = fit.held_out.by_row(fit.out_of_fold, len(codes))
+        self._out_of_fold = fit.held_out.by_row(fit.out_of_fold, len(codes))
         if weights is not None:
             rows = at_most(unlabeled & weights.any(axis=1), MOST_UNLABELED, seed)
-            found = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
+            found = normalized(weights[rows])
             if out_of_fold is None:
                 found = made_credible(features, rows, found, fit)
             else:
-                self.out_of_fold_ = self._by_class("out_of_fold", out_of_fold, codes)
+                given = sparse.csr_array(out_of_fold)
+                self._out_of_fold = self._by_class("out_of_fold", given, codes)
             told = rows, found
         self.model_, of_sample = fit_model(features, fit, told, metric, seed)
         self.thresholds_ = self.model_.thresholds
         self.explanation_ = self.model_.describe(len(fit.held_out.y), metric)
 
+        def uncertainty(rows: Rows) -> Scores:
+            found = np.zeros((len(rows), len(self.classes_)))
+            if out_of_fold is not None and weights is not None:
+                found = weights[rows]
+            if (untold := ~found.any(axis=1)).any():
+                found[untold] = self.model_.predict_proba(features[rows[untold]])
+            return nearness(found, self.thresholds_)
+
         self.uncertainty_ = np.zeros(len(codes))
         self.uncertainty_[fit.sample] = nearness(of_sample, self.thresholds_)
         if len(rest := np.setdiff1d(np.flatnonzero(unlabeled), fit.sample)):
-            if (
-                weights is not None
-                and out_of_fold is not None
-                and np.all(np.take(weights.any(axis=1), rest))
-            ):
-                self.uncertainty_[rest] = in_blocks(
-                    lambda rows: nearness(weights[rows], self.thresholds_), rest
-                )
-            else:
-                self.uncertainty_[rest] = in_blocks(
-                    lambda rows: nearness(
-                        self.model_.predict_proba(features[rows]), self.thresholds_
-                    ),
-                    rest,
-                )
+            self.uncertainty_[rest] = in_blocks(uncertainty, rest)
         return self
+
+    @property
+    def out_of_fold_(self) -> Distributions:
+        return self._out_of_fold.toarray()
 
     def predict_proba(self, X: ArrayLike) -> Distributions:
         """Calibrated class probabilities, of shape (n_rows, n_classes)."""
@@ -135,8 +138,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         decided = decide(self.predict_proba(X), self.model_.thresholds)
         return self.classes_[decided]
 
-    def _by_class(self, name: str, values: ArrayLike, codes: Codes) -> Distributions:
-        weights, shape = np.asarray(values, np.float64), (len(codes), len(self.classes_))
+    def _by_class(self, name: str, weights: Features, codes: Codes) -> Features:
+        shape = len(codes), len(self.classes_)
         # The pipeline keeps a column for every class of the table, labeled or not.
         if weights.ndim == 2 and self.classes_.dtype.kind == "i" and self.classes_[0] >= 0:
             by_code = weights.shape[1] > max(shape[1], self.classes_[-1])

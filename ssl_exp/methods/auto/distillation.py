@@ -91,7 +91,7 @@ class Distilled:
         means = [1.0] + [0.0] * len(models)
         pool = product(np.stack(found, axis=-1), inferred[held_out], shares, means, 1.0)
         pool = _with_shares(pool, np.stack(found, axis=-1), inferred[held_out])
-        useful = np.append(True, pool.exponents[0, 1:] > 0.01)
+        useful = np.append(True, pool.exponents[0, 1:] > 0.02)
         models = _models(views, inferred, projections, seed)
         keys, first = np.unique(_hashes(views), return_index=True)
         return cls(

@@ -13,11 +13,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, ridge_regression
 
 from ssl_exp.arrays import Codes, Distributions, Features, Scores
-from ssl_exp.geometry.points import squared_norms
+from ssl_exp.geometry.points import as_left_factor, as_right_factor
 
 #: With more rows and more columns than this, least squares are approached in a few steps.
 MOST_FOR_CHOLESKY = 1500
 RIDGE_STEPS = 15
+MOST_IN_DOUBLE_PRECISION = 50_000
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,17 @@ class Linear:
         ).T
         return cls(found, means - center @ found)
 
+    @property
+    def precision(self) -> type:
+        """In single precision, a row's last digits depend on the rows that it is sent with."""
+        return np.float32 if self.coefficients.size > MOST_IN_DOUBLE_PRECISION else np.float64
+
     def scores(self, X: Features) -> Distributions:
-        # In single precision, a row's answer would depend on the rows that it is sent with.
-        return (X if sparse.issparse(X) else X.astype(float)) @ self.coefficients + self.intercepts
+        X = X if sparse.issparse(X) else X.astype(self.precision, copy=False)
+        return X @ self.coefficients.astype(self.precision, copy=False) + self.intercepts
 
     def predict_proba(self, X: Features) -> Distributions:
-        return softmax(self.scores(X), axis=1)
+        return softmax(self.scores(X).astype(float, copy=False), axis=1)
 
     def sharpened(self, factor: float) -> Self:
         return type(self)(float(factor) * self.coefficients, factor * self.intercepts)
@@ -92,7 +98,9 @@ class Kernel:
         return cls(factors, trend, landmarks, folded)
 
     def predict_proba(self, X: Features) -> Distributions:
-        rows, landmarks = (X * self.stretch).astype(float), self.landmarks.astype(float)
+        rows, landmarks = (
+            Z.astype(self.linear.precision, copy=False) for Z in (X * self.stretch, self.landmarks)
+        )
         return self.linear.predict_proba(_kernel(rows, landmarks, self.trend))
 
     def sharpened(self, factor: float) -> Self:
@@ -109,9 +117,7 @@ def nystroem(X: Features, landmarks: Features, trend: bool = False) -> tuple[Fea
 
 
 def _kernel(X: Features, landmarks: Features, trend: bool) -> Features:
-    products = X @ landmarks.T
-    exponents = 2 * products
-    exponents -= squared_norms(X)[:, None]
-    exponents -= squared_norms(landmarks)
+    precision = X.dtype.type
+    exponents = as_left_factor(X, precision) @ -as_right_factor(landmarks, precision)
     gaussian = np.exp(np.clip(exponents, -30, 0, out=exponents), out=exponents)
-    return np.add(gaussian, products, out=gaussian) if trend else gaussian
+    return np.add(gaussian, X @ landmarks.T, out=gaussian) if trend else gaussian

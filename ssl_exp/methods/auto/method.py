@@ -63,14 +63,18 @@ class AutoMethod(TransductiveClassifier):
         self.diagnostics_.update(fell_back=float(self.fell_back_), evidence=found.gain)
         inferred = None if found.inferred is None else (fit.sample, found.inferred)
         out_of_fold = fit.out_of_fold if found.out_of_fold is None else found.out_of_fold
-        self.out_of_fold_ = fit.held_out.by_row(out_of_fold, len(y))
+        self._out_of_fold = fit.held_out.by_row(out_of_fold, len(y))
         self.model_, of_sample = fit_model(X, fit, inferred, metric, seed)
         self.thresholds_ = self.model_.thresholds
         if len(fit.sample) < np.count_nonzero(y == UNLABELED):
             return self.model_.predict_proba(X)
-        probabilities = np.zeros(self.out_of_fold_.shape)
+        probabilities = np.zeros(self._out_of_fold.shape)
         probabilities[fit.sample] = of_sample
         return probabilities
+
+    @property
+    def out_of_fold_(self) -> Distributions:
+        return self._out_of_fold.toarray()
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class that stands highest over its threshold."""

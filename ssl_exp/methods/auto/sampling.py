@@ -15,7 +15,7 @@ N_FOLDS = 5
 ENOUGH_HELD_OUT = 3000
 #: Graphs are built on, and inferred labels are learned from, at most this many unlabeled rows.
 MOST_UNLABELED = 10_000
-ROWS_AT_ONCE = 2048
+ROWS_AT_ONCE = 4096
 
 
 def at_most(chosen: Mask, count: int, seed: int) -> Rows:

@@ -9,9 +9,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.optimize import minimize
 
-from ssl_exp.arrays import Codes, Distributions, Mask, Rows, Scores
+from ssl_exp.arrays import Codes, Distributions, Features, Mask, Rows, Scores
 from ssl_exp.geometry.propagation import one_hot
 from ssl_exp.learning.calibration import LEAST_LIFT, Pool, StackedProbabilities
 
@@ -60,11 +61,11 @@ class HeldOut:
             calibrated[own] = self.calibration(found, ~own, shares).combine(found[own, :, None])
         return raw, calibrated
 
-    def by_row(self, probabilities: Distributions, n_rows: int) -> Distributions:
-        """Those of the sampled labels in their rows, and zeros in all others."""
-        found = np.zeros((n_rows, probabilities.shape[1]))
-        found[self.rows[self.sampled]] = probabilities[self.sampled]
-        return found
+    def by_row(self, probabilities: Distributions, n_rows: int) -> Features:
+        """Those of the sampled labels in their rows of a sparse array, as most rows have none."""
+        labels = np.flatnonzero(self.sampled)
+        places = (np.ones(len(labels)), (self.rows[labels], labels))
+        return sparse.csr_array(places, (n_rows, len(self.y))) @ sparse.csr_array(probabilities)
 
     def losses(self, probabilities: Distributions) -> Scores:
         return -np.log(probabilities[np.arange(len(self.y)), self.y] + 1e-12)
