@@ -42,8 +42,9 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     uncertainty_ : ndarray of shape (n_rows,)
         Nearness of each training row to that decision, from 0 (a labeled row) to 1.
     out_of_fold_ : ndarray of shape (n_rows, n_classes)
-        For a label that was held out and not queried, the probabilities that were formed without
-        it. Other rows are zero. `inferred` has no part in them, unless `out_of_fold` was given.
+        For a label that was held out, the probabilities that were formed without it; other rows
+        are zero. `inferred` has no part in them, unless `out_of_fold` was given. Queried labels
+        are among them, but are no random sample: leave them out of any score.
     explanation_ : str
         What was chosen, and why.
     """
@@ -72,7 +73,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
             -1, NaN or None for an unlabeled row.
         queried : boolean array-like of shape (n_rows,), optional
-            Labels that a query chose. They are left out of calibration and of `out_of_fold_`.
+            Labels that a query chose. They are left out of calibration.
         inferred : array-like of shape (n_rows, n_classes), optional
             A semi-supervised method's `label_distributions_`, with zero rows where it abstains.
         groups : array-like of shape (n_rows,), optional

@@ -35,8 +35,8 @@ class AutoMethod(TransductiveClassifier):
     thresholds_ : ndarray of shape (n_classes,)
         A row gets the class whose probability is the largest multiple of its threshold.
     out_of_fold_ : ndarray of shape (n_rows, n_classes)
-        For a label that was held out and not queried, the probabilities that were formed without
-        it. Other rows are zero.
+        For a label that was held out, the probabilities that were formed without it; other rows
+        are zero. Queried labels are among them, but are no random sample.
     explanation_ : str
         What was decided, and why.
     diagnostics_ : dict

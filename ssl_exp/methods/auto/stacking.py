@@ -25,7 +25,7 @@ class HeldOut:
     ----------
     rows, y, fold : ndarray of shape (n_held_out,)
     sampled : ndarray of shape (n_held_out,)
-        Not queried. Only these calibrate, and only these are scored.
+        Not queried. Only these calibrate.
     """
 
     rows: Rows
@@ -62,9 +62,9 @@ class HeldOut:
         return raw, calibrated
 
     def by_row(self, probabilities: Distributions, n_rows: int) -> Features:
-        """Those of the sampled labels in their rows of a sparse array, as most rows have none."""
-        labels = np.flatnonzero(self.sampled)
-        places = (np.ones(len(labels)), (self.rows[labels], labels))
+        """Each label's probabilities in its row of a sparse array, as most rows have none."""
+        labels = np.arange(len(self.y))
+        places = (np.ones(len(labels)), (self.rows, labels))
         return sparse.csr_array(places, (n_rows, len(self.y))) @ sparse.csr_array(probabilities)
 
     def losses(self, probabilities: Distributions) -> Scores:

@@ -113,7 +113,8 @@ def test_queried_labels_do_not_inflate_the_positive_share(noisy):
     X, truth, p = noisy
     queried = (np.arange(len(X)) >= 100) & (p > np.quantile(p, 0.95))
     model = AutoClassifier().fit(X, np.where(queried, truth, first(truth, 100)), queried=queried)
-    assert np.flatnonzero(model.out_of_fold_.any(axis=1)).tolist() == list(range(100))
+    held_out = model.out_of_fold_.any(axis=1)
+    np.testing.assert_array_equal(held_out, queried | (np.arange(len(X)) < 100))
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(p.mean(), abs=0.05)
 
 
