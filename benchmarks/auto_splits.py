@@ -113,7 +113,12 @@ def runs(n_seeds: int, *settings: str) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         store = f"tracking.uri={Path(folder, 'runs.db')}"
         return ssl_exp.run(
-            "experiment=auto", f"seed=range({n_seeds})", "workers=1", store, *settings
+            "experiment=auto",
+            f"seed=range({n_seeds})",
+            "workers=1",
+            "ceiling=false",
+            store,
+            *settings,
         )
 
 
