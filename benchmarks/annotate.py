@@ -36,6 +36,10 @@ STOPWATCH = """() => {
     const isLearning = Boolean(document.querySelector(".activity.busy"));
     waits.push([performance.now() - pressed, isLearning]);
   }))).observe(document.getElementById("card"), { childList: true });
+  window.confirmations = [];
+  new MutationObserver(() => {
+    if (document.querySelector(".saved")) confirmations.push(performance.now() - pressed);
+  }).observe(document.getElementById("receipt"), { childList: true });
 }"""
 
 
@@ -83,15 +87,16 @@ def first_row(what: str, seconds: float, note: str = "") -> Row:
 
 
 def next_row(what: str, page: Any) -> Row:
-    page.evaluate("waits.length = 0")
+    page.evaluate("waits.length = confirmations.length = 0")
     for count in range(1, N_KEYS + 1):
         page.keyboard.press("112"[count % 3])
         time.sleep(SECONDS_PER_ROW)
-        page.wait_for_function(f"() => waits.length === {count}")
+        page.wait_for_function(f"() => waits.length + confirmations.length === {2 * count}")
     waits, is_learning = np.array(page.evaluate("waits")).T
     median, high = np.percentile(waits, [50, 95])
     measured = (
         f"{high:.0f} ms at the 95th percentile (median {median:.0f}, most {waits.max():.0f}); "
+        f"confirmed as saved in {np.percentile(page.evaluate('confirmations'), 95):.0f} ms; "
         f"{is_learning.mean():.0%} of {N_KEYS} keys with the model at work"
     )
     return Row(f"key to next row, {what}", "", measured, "under 100 ms", high < 100)

@@ -16,7 +16,7 @@ from ssl_exp.labeling.row_keys import RANDOM, REVIEW
 from ssl_exp.labeling.table_rows import Question
 
 View = Literal["label", "review", "answers"]
-#: A tab that is silent for so long loses its row. A browser wakes a hidden tab once a minute.
+#: A tab that is silent for so long loses its rows. A browser wakes a hidden tab once a minute.
 ABANDONED_SECONDS = 150
 MOST_LISTED = 200
 
@@ -40,7 +40,7 @@ class Step(NamedTuple):
 
 @dataclass
 class Tab:
-    """The last of `hand` is in view; the others were pushed aside by an undo."""
+    """The last of `hand` is in view, and the one before it comes next."""
 
     hand: list[Offer] = field(default_factory=list)
     suspect: int | None = None
@@ -127,13 +127,7 @@ class Desk:
     def card(self, tab: Tab, view: View, opened: int | None = None) -> dict[str, Any] | None:
         """The row that the tab shows in this view. In "answers", it is the one `opened`."""
         if view == "label":
-            if not tab.hand and (offer := self.dealer.deal()):
-                tab.hand.append(self._still_drawn(offer))
-            if not tab.hand:
-                return None
-            offer = tab.hand[-1]
-            drawn = bool(offer.question.chance)
-            return self._card(offer.row, drawn=drawn, likeliest=offer.likeliest)
+            return self._offered(tab, 1)
         if view == "review":
             if tab.suspect is None or self.ledger.label(tab.suspect) in (None, CANNOT_TELL):
                 held = {other.suspect for other in self._tabs.values()}
@@ -146,6 +140,10 @@ class Desk:
         if opened is None or (answer := self.ledger.last_answer(opened)) is None:
             return None
         return self._card(opened, label=answer.label, corrected=answer.question.picked == REVIEW)
+
+    def next_card(self, tab: Tab, view: View) -> dict[str, Any] | None:
+        """The row after that, which the page shows while an answer is still being saved."""
+        return self._offered(tab, 2) if view == "label" else None
 
     def tally(self) -> dict[str, Any]:
         return {
@@ -170,6 +168,14 @@ class Desk:
 
     def _card(self, row: int, **more: Any) -> dict[str, Any]:
         return {"row": row, **self.layout.cells(row), **more}
+
+    def _offered(self, tab: Tab, place: int) -> dict[str, Any] | None:
+        while len(tab.hand) < place and (dealt := self.dealer.deal()):
+            tab.hand.insert(0, self._still_drawn(dealt))
+        if len(tab.hand) < place:
+            return None
+        offer = tab.hand[-place]
+        return self._card(offer.row, drawn=bool(offer.question.chance), likeliest=offer.likeliest)
 
     def _question(self, tab: Tab, view: View, row: int) -> Question:
         if view == "label" and tab.hand and tab.hand[-1].row == row:

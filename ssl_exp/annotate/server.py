@@ -69,6 +69,7 @@ def page_app(desk: Desk, refits: Refits) -> FastAPI:
             "table": table,
             "view": view,
             "card": card,
+            "next_card": desk.next_card(tab, view),
             "past": desk.past_answers(search) if view == "answers" and not card else None,
             "can_undo": bool(tab.steps),
             "model": refits.status(),

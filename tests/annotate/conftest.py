@@ -120,10 +120,10 @@ class Person:
             self.page.keyboard.press(key)
 
     def moves_on(self, *keys):
-        """Press keys that lead to another row, and return the row that was left."""
+        """Press keys that lead to another row; once that is confirmed, the row that was left."""
         row = self.row
         self.press(*keys)
-        self.sees(f'#card:not([data-row="{row}"])')
+        self.sees(f'main:not([aria-busy]) #card:not([data-row="{row}"])')
         return row
 
     def sees(self, selector):

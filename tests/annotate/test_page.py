@@ -76,8 +76,9 @@ def test_kill_loses_nothing_confirmed(annotate, visit, clients, stored, eventual
     children = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     process.wait()
+    row = person.row
     person.press("1")
-    person.sees(f"#gone:has-text('row {person.row + 1} is not confirmed')")
+    person.sees(f"#gone:has-text('row {row + 1} is not confirmed')")
 
     def has_ended(child):
         with suppress(psutil.NoSuchProcess):
@@ -119,12 +120,37 @@ def test_an_answer_whose_reply_is_lost_counts_once(open_desk, link_to, visit, cl
     person.page.route("**/act", lambda route: (route.fetch(), route.abort()))
     person.press("2")
     person.sees("#gone:has-text('is not confirmed')")
-    assert person.reads("#receipt") == [""]
+    assert not person.reads(".saved")
     person.press("1")
     person.page.unroute_all(behavior="wait")
     person.sees(".saved")
     assert person.page.is_hidden("#gone")
     assert stored() == {row: "yes"}
+
+
+def test_the_next_row_does_not_wait_for_the_disk(open_desk, link_to, visit, clients, stored):
+    desk = open_desk(clients)
+    person = visit(link_to(desk))
+    first = person.row
+    with desk.lock:
+        person.press("2")
+        person.sees(f'#card:not([data-row="{first}"])')
+        second = person.row
+        person.press("1", "2")  # the last key finds its row answered, and no other in view
+        assert (person.reads(".saved"), stored()) == ([], {})
+    person.sees(f".saved:has-text('Row {second + 1} ')")
+    assert stored() == {first: "yes", second: "no"}
+
+
+def test_an_answer_that_is_not_saved_brings_its_row_back(
+    open_desk, link_to, visit, clients, tmp_path
+):
+    person = visit(link_to(open_desk(clients)))
+    row = person.row
+    (tmp_path / "out" / "answers.csv").mkdir()
+    person.press("1")
+    person.sees(".refused:has-text('not saved')")
+    assert (person.row, person.reads("#so-far b")) == (row, ["0"])
 
 
 def test_every_command_has_a_key(open_desk, link_to, visit, clients, stored):

@@ -5,23 +5,22 @@ import { classChoices } from "./choices.js";
 import { act, look } from "./connection.js";
 import { byId, counted, html, labelName, number, rowName } from "./dom.js";
 import { highlighted, move, showChoices, withKey } from "./picker.js";
-import { showGone, showReceipt, showScreen } from "./screen.js";
+import { isGone, showGone, showReceipt, showScreen } from "./screen.js";
 
 const VIEWS = ["label", "review", "answers"];
 const POLL_MS = 1000;
 const field = byId("typed");
+const main = document.querySelector("main");
 
 let screen = null;
 let place = { view: VIEWS.find((view) => location.hash === `#${view}`) ?? "label", opened: null, search: "" };
 let isNaming = false;
 let isWrittenWanted = false;
-let isActing = false;
+let acting = null;
 let latestCall = 0;
 
 const isFirstClass = () => screen.card && screen.classes.length === 0;
 const isLiteral = () => isNaming || isFirstClass();
-// Until the screen of a new place has come, a key would answer a row that is about to go.
-const isSettled = () => screen && !isActing && screen.view === place.view;
 
 function showPicker() {
   const { card, past, classes, table } = screen;
@@ -55,7 +54,7 @@ function show(next) {
 }
 
 async function refresh() {
-  if (isActing) return;
+  if (acting) return;
   const call = ++latestCall;
   const next = await look(place).catch(() => null);
   if (call !== latestCall) return;
@@ -63,26 +62,44 @@ async function refresh() {
   else showGone(true);
 }
 
+/** Whether a key may act, once the action under way is done. It may not if the row has changed. */
+async function isItsTurn(row) {
+  if (acting && !isGone()) await acting;
+  const isInView = row === undefined || row === screen.card?.row;
+  return !acting && screen.view === place.view && isInView;
+}
+
 /** The action's outcome once the server has confirmed it; nothing if it was refused. */
-async function perform(action, unsaved = "") {
-  if (!isSettled()) return null;
-  isActing = true;
-  latestCall++;
+async function send(action) {
+  const unsaved = action.do === "answer" ? `Your answer for row ${number(action.row + 1)} is not confirmed. ` : "";
   try {
     const next = await act({ ...place, opened: null, ...action }, () => showGone(true, unsaved));
-    if (next.outcome.refused) {
-      if (next.view !== "answers") show(next);
-      throw new Error(next.outcome.refused);
-    }
+    if (next.outcome.refused) throw new Error(next.outcome.refused);
     goTo({ view: next.view, opened: null });
     show(next);
     return next.outcome;
   } catch (error) {
     showReceipt("refused", error.message);
     return null;
-  } finally {
-    isActing = false;
   }
+}
+
+async function perform(action) {
+  if (!(await isItsTurn(action.row)) || acting) return null;
+  latestCall++;
+  main.ariaBusy = true;
+  const before = screen;
+  acting = send(action).then((outcome) => {
+    if (!outcome) show(before);
+    acting = main.ariaBusy = null;
+    return outcome;
+  });
+  // The next row does not wait for the disk; the confirmation does.
+  if (action.row !== undefined && screen.next_card && !action.new_class && !isGone()) {
+    showReceipt("plain", `${rowName(action.row)}: saving…`);
+    show({ ...screen, card: screen.next_card, next_card: null });
+  }
+  return acting;
 }
 
 function goTo(change) {
@@ -92,11 +109,11 @@ function goTo(change) {
 }
 
 async function choose(choice) {
-  if (!choice || !isSettled()) return;
+  if (!choice) return;
   if (screen.past) return goTo({ opened: choice.row });
   const { row } = screen.card;
   const action = { do: "answer", row, label: choice.label, new_class: Boolean(choice.isNew) };
-  const saved = await perform(action, `Your answer for row ${number(row + 1)} is not confirmed. `);
+  const saved = await perform(action);
   if (saved) showReceipt("saved", `${rowName(row)} saved as `, html("bdi", labelName(saved.label)));
 }
 
@@ -130,8 +147,9 @@ function nameClass() {
   showPicker();
 }
 
-function switchView(view) {
-  if (!isActing) goTo({ view, opened: null, search: "" });
+async function switchView(view) {
+  await acting;
+  goTo({ view, opened: null, search: "" });
 }
 
 const stepView = (step) => switchView(VIEWS.at((VIEWS.indexOf(place.view) + step) % VIEWS.length));

@@ -66,10 +66,12 @@ export function showReceipt(style, ...parts) {
   byId("receipt").replaceChildren(html(`span.${style}`, parts));
 }
 
+export const isGone = () => !byId("gone").hidden;
+
 /** `unsaved` says what the server has not confirmed, if anything. */
-export function showGone(isGone, unsaved = "") {
-  document.body.classList.toggle("gone", isGone);
-  byId("gone").hidden = !isGone;
+export function showGone(isSo, unsaved = "") {
+  document.body.classList.toggle("gone", isSo);
+  byId("gone").hidden = !isSo;
   refill(byId("gone"), unsaved, () => [
     html("b", "The server does not answer. "),
     unsaved,
