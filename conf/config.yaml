@@ -16,6 +16,8 @@ defaults:
 # The number of training labels to keep, in place of fraction.
 labels: null
 seed: 0
+# Whether to fit the classifier on every training label too, as a reference.
+ceiling: true
 
 tracking:
   # Unset: MLFLOW_TRACKING_URI, else mlruns/mlflow.db under the working folder.
