@@ -13,10 +13,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from benchmarks.harness import ROOT, Row
 from benchmarks.labeling import write_table
@@ -43,6 +44,14 @@ STOPWATCH = """() => {
 }"""
 
 
+class Start(NamedTuple):
+    wall: float
+    cpu: float
+
+    def __str__(self) -> str:
+        return f"{self.wall:.1f} s ({self.cpu:.1f} s of the server's CPU time)"
+
+
 def write_texts(path: Path, n_rows: int) -> None:
     """Made-up sentences of twelve words, 200 of them labeled."""
     words = "my card was lost late twice declined abroad please refund the fee for a new transfer"
@@ -61,8 +70,8 @@ def answer_earlier(folder: Path, count: int) -> None:
 
 
 @contextmanager
-def opened(browser: Any, folder: Path) -> Iterator[tuple[Any, float]]:
-    """The page with its first row, and the seconds since the command started."""
+def opened(browser: Any, folder: Path) -> Iterator[tuple[Any, Start]]:
+    """The page with its first row, and what the command took until then."""
     settings = ["dataset.path=table.csv", "dataset.target=y", "output=out", "browser=false"]
     environment = os.environ | {"PYTHONPATH": str(ROOT), "SSL_EXP_CACHE": str(folder / "cache")}
     page, start = browser.new_page(), time.perf_counter()
@@ -73,17 +82,19 @@ def opened(browser: Any, folder: Path) -> Iterator[tuple[Any, float]]:
         try:
             page.goto(next(m[0] for line in process.stdout if (m := re.search(r"http:\S+", line))))
             page.wait_for_selector("#card[data-row]")
-            seconds = time.perf_counter() - start
+            took = Start(
+                time.perf_counter() - start, sum(psutil.Process(process.pid).cpu_times()[:2])
+            )
             page.evaluate(STOPWATCH)
-            yield page, seconds
+            yield page, took
         finally:
             page.close()
             process.terminate()
             process.communicate()
 
 
-def first_row(what: str, seconds: float, note: str = "") -> Row:
-    return Row(f"first row, {what}", "", f"{seconds:.1f} s{note}", "within 5 s", seconds < 5)
+def first_row(what: str, took: Start, note: str = "") -> Row:
+    return Row(f"first row, {what}", "", f"{took}{note}", "within 5 s", took.wall < 5)
 
 
 def next_row(what: str, page: Any) -> Row:
@@ -112,15 +123,15 @@ def measure() -> Iterator[Row]:
             folder.mkdir()
 
         write_table(small / "table.csv", 10_000)
-        with opened(browser, small) as (page, seconds):
-            yield first_row("10,000 rows of 30 columns", seconds)
+        with opened(browser, small) as (page, took):
+            yield first_row("10,000 rows of 30 columns", took)
             page.wait_for_selector("#findings section")
             yield next_row("10,000 rows", page)
 
         write_texts(texts / "table.csv", 10_000)
-        with opened(browser, texts) as (page, seconds):
+        with opened(browser, texts) as (page, took):
             shown = page.wait_for_selector(".activity:has-text('Embedding')").text_content()
-            yield first_row("10,000 new texts", seconds, f"; then the page says {shown!r}")
+            yield first_row("10,000 new texts", took, f"; then the page says {shown!r}")
             yield next_row("while texts are embedded", page)
 
         shutil.copy(small / "table.csv", late)
@@ -129,8 +140,8 @@ def measure() -> Iterator[Row]:
             yield next_row(f"after {EARLIER_ANSWERS:,} answers", page)
 
         write_table(large / "table.csv", 300_000)
-        with opened(browser, large) as (page, seconds):
-            yield Row("first row, 300,000 rows of 30 columns", "", f"{seconds:.1f} s")
+        with opened(browser, large) as (page, took):
+            yield Row("first row, 300,000 rows of 30 columns", "", str(took))
             yield next_row("300,000 rows, from the first row", page)
             page.wait_for_selector("#findings section")
             yield next_row("300,000 rows, after the first estimate", page)
