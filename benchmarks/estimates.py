@@ -98,8 +98,8 @@ def _coverage(what: str, found: pd.DataFrame) -> Row:
 def _plain_width(labeler: Labeler) -> float:
     """Of a Bayesian bootstrap over the same cross-validated predictions, with Jeffreys' prior."""
     current = labeler._session.round()
-    held_out = current.assessment.held_out
-    truth, called = current.labels.codes[held_out.rows], held_out.predicted
+    rows = current.assessment.validated
+    truth, called = current.labels.codes[rows], current.assessment.predictions.predicted[rows]
     counts = (truth & called).sum() + 0.5, (truth != called).sum() + 1
     hits, errors = np.random.default_rng(0).gamma(counts, size=(4000, 2)).T
     return np.ptp(np.quantile(2 * hits / (2 * hits + errors), [0.025, 0.975]))
@@ -123,11 +123,11 @@ def _ppi_width(labeler: Labeler, made: Case) -> float:
 
 
 def _audit_rows() -> Iterator[Row]:
-    """The table's labels are the easy rows, so that the estimates rest on the draws alone."""
+    """The table's labels are sorted, so that the estimates rest on the draws alone."""
     found = []
     for source in TWO_CLASSES:
         for seed in SEEDS:
-            made = case(source, "easy rows", seed, 300)
+            made = case(source, "sorted", seed, 300)
             audit, same, twice = (
                 answer(labeler_of(made, seed, query=query, precision=PRECISION), made, count)
                 for query, count in (("audit", 150), ("random", 150), ("random", 300))

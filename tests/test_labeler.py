@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 import ssl_exp
 from ssl_exp import Labeler
@@ -131,3 +132,66 @@ def test_the_columns_that_matter_and_the_nearest_rows():
 def test_a_bad_answer_is_named(clients, answers, message):
     with pytest.raises(InputError, match=message):
         Labeler(clients, "subscribed").teach(answers)
+
+
+@pytest.fixture
+def population():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["a", "b", "c"])
+    return table, pd.Series(np.where(table["a"] + rng.normal(0, 0.6, 2000) > 1, "yes", "no"))
+
+
+def assert_holds(labeler, truth):
+    figures, labels = labeler.estimate(), labeler.labels().query("label_source == 'inferred'")
+    f1 = f1_score(truth[labels.index], labels["predicted_label"], pos_label="yes")
+    assert figures["expected_f1_low"] <= f1 <= figures["expected_f1_high"]
+    assert (
+        figures["expected_share_low"] <= (truth == "yes").mean() <= figures["expected_share_high"]
+    )
+    sure = labels[labels["confidence"] >= 0.9]
+    assert (sure["predicted_label"] == truth[sure.index]).mean() >= 0.87
+    return labels
+
+
+def test_labels_sought_for_a_rare_class_mislead_neither_the_figures_nor_the_threshold(population):
+    table, truth = population
+    known = truth.groupby(truth).cumcount() < np.where(truth == "yes", 100, 20)
+    labeler = Labeler(table.assign(y=truth.where(known)), "y", precision=0.95)
+    labels = assert_holds(labeler, truth)
+    assert labeler.classes_ == ["no", "yes"] and (labels["predicted_label"] == "yes").mean() < 0.3
+    accepted = labels[labels["accepted"]]
+    assert (
+        len(accepted) > 800 and (accepted["predicted_label"] == truth[accepted.index]).mean() > 0.95
+    )
+
+
+@pytest.mark.parametrize("column", ["b", "a"])
+def test_a_sorted_tables_estimates_wait_for_an_audit_which_leaves_the_model_alone(
+    population, column
+):
+    table, truth = population
+    known = table[column].rank() <= 200
+    known[(truth == "yes").idxmax()] = True
+    known[(truth == "yes")[::-1].idxmax()] = True
+    labeler = Labeler(table.assign(y=truth.where(known)), "y", "query=audit", positive="yes")
+    assert "expected_f1" not in labeler.estimate() and f"most in {column!r}" in labeler.summary()
+    before = labeler.labels()
+    assert before["confidence"][~known].isna().all()
+    labeler.teach(truth[labeler.query(100).index])
+    labels = assert_holds(labeler, truth)
+    assert labeler.estimate()["n_validated"] == 100
+    if "thresholds were corrected" not in labeler.summary():
+        assert labels["predicted_label"].equals(before["predicted_label"][labels.index])
+
+
+def test_copies_do_not_flatter_the_estimate(population):
+    table, truth = (part.iloc[np.arange(2000) // 5].reset_index(drop=True) for part in population)
+    labeler = Labeler(table.assign(y=truth[:400]), "y", "ssl_method=none", "classifier=tree")
+    assert_holds(labeler, truth)
+    assert labeler.estimate()["expected_f1"] < 0.9
+
+
+def test_one_label_of_a_third_class_brings_no_score_and_no_verdict(population):
+    table, truth = population
+    labeler = Labeler(table.assign(y=truth[:150].mask(truth.index[:150] == 0, "maybe")), "y")
+    assert "expected_f1" not in labeler.estimate() and "hinges on 'maybe'" in labeler.summary()

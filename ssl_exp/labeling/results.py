@@ -50,7 +50,7 @@ def results_of(
 
 
 def _abstained(loop: Loop) -> Mask:
-    inference = loop.fit().learner.infer(loop.labels)
+    inference = loop.fit().learner.infer(loop.training)
     if inference is None or inference.fell_back:
         return ~loop.kept
     return ~loop.kept | (inference.codes == UNLABELED)

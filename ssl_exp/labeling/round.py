@@ -15,7 +15,7 @@ from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.labeling.explain import column_importance
 from ssl_exp.labeling.results import results_of
 from ssl_exp.labeling.row_keys import AUDIT, RANDOM, STRATEGY
-from ssl_exp.labeling.suspects import halves_of, suspects_of
+from ssl_exp.labeling.suspects import fit_without, halves_of, suspects_of
 from ssl_exp.labeling.table_rows import Question
 from ssl_exp.labeling.workbench import Workbench
 from ssl_exp.learning.decision import probabilities_and_classes
@@ -95,7 +95,7 @@ class Round:
     def suggestions(self, rows: Rows) -> tuple[Distributions, Codes]:
         """The classifier's own probabilities and classes, which need no estimate."""
         with self.workbench.in_use():
-            model = self.loop.fit().learner.fit(self.labels).estimator
+            model = self.loop.fit().learner.fit(self.loop.training).estimator
             return probabilities_and_classes(model, self.loop.train.X[rows], len(self.classes))
 
     @_on_workbench
@@ -139,7 +139,7 @@ class Round:
 
     @_on_workbench
     def explanation(self) -> str:
-        return self.loop.fit().learner.explanation(self.labels) if self.assessment else ""
+        return self.loop.fit().learner.explanation(self.loop.training) if self.assessment else ""
 
     @_on_workbench
     def outlook(self) -> Interval | None:
@@ -148,7 +148,7 @@ class Round:
             return None
         if self.labels.labeled.all() or not (halves := halves_of(self.loop)):
             return None
-        return outlook(self.assessment, self.loop.fit().learner.fit(self.labels, halves[0]))
+        return outlook(self.assessment, fit_without(self.loop, halves[0]))
 
     @_on_workbench
     def suspects(self) -> pd.DataFrame:

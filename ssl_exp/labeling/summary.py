@@ -81,12 +81,14 @@ def why_no_estimate(current: Round) -> str:
 
 def difference(current: Round) -> str:
     """How the table's labeled rows differ from the others; empty if they do not."""
-    found = current.assessment and current.assessment.difference
-    if not found:
+    if not (doubt := current.assessment and current.assessment.doubt):
         return ""
-    how = f", most in {found.column!r}" if found.column else ""
-    how = how if found.p_value else ": they are the easier ones"
-    return f"the table's labeled rows differ from the others{how}, so they cannot test the model."
+    how = {
+        "unlike": "differ from the others" + f", most in {doubt.column!r}" * bool(doubt.column),
+        "easy": "are easier than the others",
+        "contradicted": "disagree with the rows that were drawn at random",
+    }
+    return f"the table's labeled rows {how[doubt.kind]}, so they cannot test the model."
 
 
 def basis(current: Round) -> str:
@@ -99,6 +101,8 @@ def basis(current: Round) -> str:
     text += f"; {cause}" if (cause := difference(current)) else "."
     if unanswered := current.taught.n_unanswered:
         text += f" The intervals allow for {unanswered:,} drawn rows that got no answer."
+    if audited := int((current.labels.labeled & ~current.loop.training.labeled).sum()):
+        text += f" The model learns from the {audited:,} audited rows once the query is no audit."
     if current.assessment.thresholds is not None:
         text += " The labels' class shares are not the table's, so the thresholds were corrected."
     return text

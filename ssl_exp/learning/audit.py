@@ -31,4 +31,5 @@ def audit(
     time = brentq(lambda t: -np.expm1(-t * rates).sum() - count, 0, 200)
     chances = -np.expm1(-time * rates[rows]) * len(rates) / count
     order = generator.permutation(count)
-    return rows[order], chances[order].round(DECIMALS)
+    chances = chances[order].round(DECIMALS)
+    return rows[order], np.where(chances == 1, 1 + 10.0**-DECIMALS, chances)  # 1 is an even draw

@@ -12,7 +12,8 @@ ROWS_AT_ONCE = 20_000
 
 def decide(probabilities: Distributions, thresholds: Scores) -> Codes:
     """The class that stands highest over its threshold."""
-    return (probabilities / thresholds).argmax(axis=1)
+    blocks = np.array_split(probabilities, 1 + len(probabilities) // ROWS_AT_ONCE)
+    return np.concatenate([(block / thresholds).argmax(axis=1) for block in blocks])
 
 
 def nearness(probabilities: Distributions, thresholds: Scores) -> Scores:

@@ -73,3 +73,9 @@ class Labels:
     def without(self, rows: Mask) -> "Labels":
         codes = np.where(rows, UNLABELED, self.codes)
         return replace(self, codes=codes, queried=self.queried & ~rows)
+
+    def take(self, rows: Mask) -> "Labels":
+        groups, chances = (
+            None if part is None else part[rows] for part in (self.groups, self.chances)
+        )
+        return Labels(self.codes[rows], self.queried[rows], self.n_classes, groups, chances)  # type: ignore[arg-type]

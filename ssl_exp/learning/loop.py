@@ -1,5 +1,6 @@
 """The one loop: fit, query, teach. An oracle drives it in a run, and a person in labeling."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
@@ -67,11 +68,24 @@ class Loop:
         self._fit: Fit | None = None
         self.labels = self._with_audits_validating(labels)
 
+    @property
+    def is_audit(self) -> bool:
+        return self.recipe.query.get("_target_") == AUDIT
+
+    @functools.cached_property
+    def training(self) -> Labels:
+        """The labels to learn from. An audit is to measure the model that it was drawn for."""
+        labels = self.labels
+        if not self.is_audit or labels.chances is None:
+            return labels
+        others = labels.without(labels.drawn & (labels.chances != 1))
+        return others if others.can_be_learned else labels
+
     def fit(self) -> Fit:
         """Tune on the labels so far. The learners fit their models when they are first asked."""
         if self._fit is None:
-            learner = self._tuning.clusters(self._untuned(), self.labels)
-            self._fit = Fit(*self._tuning.weights(learner, self.labels))
+            learner = self._tuning.clusters(self._untuned(), self.training)
+            self._fit = Fit(*self._tuning.weights(learner, self.training))
         return self._fit
 
     def query(
@@ -89,13 +103,12 @@ class Loop:
         """
         candidates = askable & ~self.labels.labeled
         seed = stage_seed(self.recipe.seed, "batch", turn)
-        is_audit = self.recipe.query.get("_target_") == AUDIT
-        if is_audit and self.labels.can_be_learned and 0 < count < candidates.sum():
+        if self.is_audit and self.labels.can_be_learned and 0 < count < candidates.sum():
             pool = np.flatnonzero(candidates)
             chosen, chances = audit(*(beliefs or self._beliefs)(pool), count, seed=seed)
             return Batch(pool[chosen], chances)
         drawn = np.diff(np.floor(np.arange(count + 1) * self.recipe.random_share + 0.5)) > 0
-        drawn |= is_audit or count == candidates.sum()
+        drawn |= self.is_audit or count == candidates.sum()
         generator = np.random.default_rng(seed)
         rows = np.empty(count, np.intp)
         rows[drawn] = generator.permutation(np.flatnonzero(candidates))[: drawn.sum()]
@@ -113,9 +126,10 @@ class Loop:
         self.labels = self._with_audits_validating(taught)
         self.kept = self.kept | self.labels.labeled
         self._fit = None
+        vars(self).pop("training", None)
 
     def _beliefs(self, rows: Rows) -> tuple[Distributions, Codes]:
-        model = self.fit().learner.fit(self.labels).estimator
+        model = self.fit().learner.fit(self.training).estimator
         return probabilities_and_classes(model, self.train.X[rows], self.labels.n_classes)
 
     def _with_audits_validating(self, labels: Labels) -> Labels:

@@ -56,11 +56,23 @@ def cross_validated(learner: Learner, labels: Labels) -> OutOfFold:
     """For picked labels too. A learner that validates itself gets no second level of folds."""
     if not validates_itself(learner):
         return out_of_fold(learner, labels, folds_of_all(labels, N_FOLDS, learner.seed), True)
-    model, inference = learner.fit(labels).estimator, learner.infer(labels)
+    model = learner.fit(labels).estimator
     found = model.out_of_fold_
-    if inference is not None and inference.out_of_fold is not None and not inference.fell_back:
-        found = inference.out_of_fold[:, model.classes_]
     rows = np.flatnonzero(found.any(axis=1))
     probabilities = np.zeros((len(rows), labels.n_classes))
     probabilities[:, model.classes_] = found[rows]
     return OutOfFold(rows, model.classes_[decide(found[rows], model.thresholds_)], probabilities)
+
+
+def training_predictions(learner: Learner, labels: Labels) -> tuple[Distributions, Codes]:
+    """The classifier's probabilities and classes for every training row."""
+    model, inference, X = learner.fit(labels).estimator, learner.infer(labels), learner.train.X
+    if inference is None or not validates_itself(learner):
+        return probabilities_and_classes(model, X, labels.n_classes)
+    # The automatic classifier says just what its method said of an unlabeled row.
+    probabilities: np.ndarray = inference.distributions.astype(np.float32)
+    if len(rest := np.flatnonzero(labels.labeled | ~learner.kept)):
+        probabilities[rest] = probabilities_and_classes(model, X[rest], labels.n_classes)[0]
+    thresholds = np.full(labels.n_classes, np.inf)
+    thresholds[model.classes_] = model.thresholds_
+    return probabilities, decide(probabilities, thresholds)

@@ -4,25 +4,28 @@ import functools
 
 import numpy as np
 
-from ssl_exp.arrays import Codes, Distributions, Mask, Rows, Scores
+from ssl_exp.arrays import Codes, Distributions, Rows, Scores
+from ssl_exp.evaluation.estimates.doubt import doubt_about_given
 from ssl_exp.evaluation.estimates.evidence import (
     Evidence,
     Predictions,
     class_shift,
-    design_of,
     draw_weights,
     spread_sample,
 )
 from ssl_exp.evaluation.estimates.mates import Mates
-from ssl_exp.evaluation.estimates.posterior import chances_of
-from ssl_exp.evaluation.estimates.resemblance import FALSE_ALARMS, Difference, Resemblance
 from ssl_exp.evaluation.estimates.simulation import Population, Simulation
 from ssl_exp.evaluation.objective import as_metric
 from ssl_exp.evaluation.thresholds import best_thresholds
 from ssl_exp.learning.calibration import Pool
-from ssl_exp.learning.decision import decide, probabilities_and_classes
+from ssl_exp.learning.decision import decide
 from ssl_exp.learning.loop import Loop
-from ssl_exp.learning.validation import cross_validated, validates_itself
+from ssl_exp.learning.validation import (
+    OutOfFold,
+    cross_validated,
+    training_predictions,
+    validates_itself,
+)
 from ssl_exp.seeds import stage_seed
 
 #: With fewer independent labels to validate on, an interval would be the prior's.
@@ -38,8 +41,8 @@ class Assessment:
         The classifier's, for every row; for a held-out row, without its label.
     unlabeled : ndarray
         The rows that the estimates are about; the held-out ones if every row has a label.
-    difference : Difference or None
-        How the table's labeled rows differ from the others, if they do. They then only train.
+    doubt : Doubt or None
+        Why the table's labels cannot stand for its other rows. They then only train.
     validated : ndarray
         The labeled rows on which the estimates rest.
     missing : int
@@ -53,14 +56,15 @@ class Assessment:
         self.loop, self._n_undecided = loop, n_undecided
         labels, learner = loop.labels, loop.fit().learner
         self.metric, self.seed = as_metric(learner.metric), stage_seed(learner.seed, "estimate")
-        self.fitted = learner.fit(labels)
-        self.held_out = held_out = cross_validated(learner, labels)
+        self.fitted = learner.fit(loop.training)
+        held_out = cross_validated(learner, loop.training)
         self.unlabeled = np.flatnonzero(~labels.labeled)
-        self.predictions = Predictions(
-            *probabilities_and_classes(self.fitted.estimator, loop.train.X, labels.n_classes)
-        )
+        self.predictions = Predictions(*training_predictions(learner, loop.training))
         self.predictions.probabilities[held_out.rows] = held_out.probabilities
         self.predictions.predicted[held_out.rows] = held_out.predicted
+        rows = np.append(held_out.rows, self._audited())
+        found = self.predictions.take(rows)
+        self.held_out = held_out = OutOfFold(rows, found.predicted, found.probabilities)
         self.mates = Mates(labels, held_out.rows, held_out.probabilities)
         if not len(self.unlabeled):
             self.unlabeled = held_out.rows if len(held_out.rows) else np.arange(len(labels.codes))
@@ -68,8 +72,11 @@ class Assessment:
         self._is_random = is_random_sample or (~labels.given).sum() < FEWEST_VALIDATED
         self.validated = held_out.rows[~labels.picked[held_out.rows]]
         self.thresholds: Scores | None = None
-        self.difference = None if self._is_random else self._compare_given_rows()
-        if self.difference:
+        self.doubt = None
+        if not self._is_random:
+            evidence = self._evidence(self.predictions)
+            self.doubt = doubt_about_given(loop.train, labels, evidence, self.seed)
+        if self.doubt:
             self.validated = held_out.rows[labels.drawn[held_out.rows]]
         independent = (1 / self.mates.design_effect(self.validated)).sum()
         self.missing = max(0, round(FEWEST_VALIDATED - independent))
@@ -123,10 +130,18 @@ class Assessment:
             mates=self.mates.classes(rows) * ~labels.labeled[rows, None],
             agreement=self.mates.agreement,
             undecided=self._n_undecided / (self._n_undecided + len(self.validated)),
+            cross_validated=float(self.loop.training.labeled[self.validated].mean()),
             label_counts=np.bincount(labels.codes[labels.labeled], minlength=labels.n_classes),
         )
         evidence = self._evidence(predictions)
         return Simulation(evidence, population, self.final_classes(rows), self.seed)
+
+    def _audited(self) -> Rows:
+        """The answered rows of which the model has learned nothing, not even through a mate."""
+        labels, trained = self.loop.labels, self.loop.training.labeled
+        if labels.groups is not None:
+            trained = np.isin(labels.groups, labels.groups[trained])
+        return np.flatnonzero(labels.labeled & ~trained)
 
     def _evidence(self, predictions: Predictions) -> Evidence:
         labels, rows = self.loop.labels, self.validated
@@ -156,48 +171,6 @@ class Assessment:
         rows = np.flatnonzero(~labels.given)
         apart = rows[labels.labeled[rows] | ~self.mates.has_any(rows)]
         return apart if len(apart) > len(rows) / 4 else rows
-
-    def _compare_given_rows(self) -> Difference | None:
-        """Labels that were sought out for their class pass, once weighted to the class shares."""
-        labels, given = self.loop.labels, self._one_of_each_group(self.loop.labels.given)
-        others = self._one_of_each_group(~labels.given)
-        if len(given) < 2 or len(others) < 2:
-            return None
-        test = Resemblance(self.loop.train, given, labels.codes[given], others, self.seed)
-        found, shares = test.difference(), None
-        if found.p_value < FALSE_ALARMS and labels.given[self.validated].any():
-            evidence = self._evidence(self.predictions)
-            mode = evidence.posterior(decided=False).mode
-            design = design_of(evidence.frame, decided=False)
-            shares = chances_of(design, mode[None], labels.n_classes).mean(axis=(0, 2))
-            found = test.difference(shares)
-        if found.p_value < FALSE_ALARMS:
-            return found
-        return Difference(0.0, "") if self._are_easy(shares) else None
-
-    def _are_easy(self, shares: Scores | None) -> bool:
-        """Whether the table's labels avoid the rows of which the model is least sure."""
-        labels, sureness = self.loop.labels, self.predictions.probabilities.max(axis=1)
-        rows = self.validated[labels.given[self.validated]]
-        if not len(rows):
-            return False
-        weights = 1 / self.mates.design_effect(rows)
-        if shares is not None:
-            codes = labels.codes[rows]
-            weights *= shares[codes] / np.bincount(codes, weights)[codes]
-        weights /= weights.sum()
-        others = sureness[self._not_given]
-        limit = np.quantile(others, 0.25)
-        usual, found = np.mean(others < limit), weights @ (sureness[rows] < limit)
-        error = np.sqrt(usual * (1 - usual) * (weights @ weights + 1 / len(others)))
-        return bool(found < usual / 2 and usual - found > 2.7 * error)
-
-    def _one_of_each_group(self, rows: Mask) -> Rows:
-        found, groups = np.flatnonzero(rows), self.loop.labels.groups
-        if groups is None:
-            return found
-        found = np.random.default_rng(self.seed).permutation(found)
-        return found[np.unique(groups[found], return_index=True)[1]]
 
     def _correct_class_shares(self) -> None:
         if self._is_random or (shift := class_shift(self._evidence(self.predictions))).std() == 0:

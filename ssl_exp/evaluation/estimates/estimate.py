@@ -81,11 +81,11 @@ def _ratios(parts: np.ndarray, wholes: np.ndarray) -> list[Interval | None]:
 def _gains(assessment: Assessment) -> np.ndarray:
     """Draws of the score less the baseline's. The prior favors neither: it reads their mean."""
     loop, ours = assessment.loop, assessment.predictions
-    fitted = loop.fit().baseline.fit(loop.labels)
+    fitted = loop.fit().baseline.fit(loop.training)
     if fitted.key == assessment.fitted.key:
         return np.zeros(1)
-    held_out = cross_validated(loop.fit().baseline, loop.labels)
-    rows = np.union1d(assessment.sample, assessment.frame)
+    held_out = cross_validated(loop.fit().baseline, loop.training)
+    rows = np.unique([*assessment.sample, *assessment.frame, *assessment.validated])
     theirs, rival = ours.probabilities.copy(), ours.predicted.copy()
     theirs[rows], rival[rows] = _predictions(assessment, fitted, rows)
     theirs[held_out.rows] = held_out.probabilities
@@ -119,7 +119,7 @@ def outlook(assessment: Assessment, on_half: Fitted) -> Interval | None:
     gains = np.array(scores, dtype=float) @ [1, -1]
     if np.isnan(gains).all():
         return None
-    n_labels = assessment.loop.labels.labeled.sum()
+    n_labels = assessment.loop.training.labeled.sum()
     shrinkage = 1 - float(n_labels / (n_labels + MORE_LABELS)) ** LEARNING_RATE
     likely = max(float(np.nanmean(gains)), 0) * shrinkage / (2**LEARNING_RATE - 1)
     luck = (

@@ -134,7 +134,7 @@ def design_of(rows: Predictions, decided: bool = True) -> Features:
 def spread_sample(predictions: Predictions, rows: Rows, least: int = 1_500) -> Rows:
     """Some of `rows`, at even steps by class and confidence, so that they stand well for all."""
     order = np.lexsort((-predictions.confidence[rows], predictions.predicted[rows]))
-    count = min(len(rows), max(least, 12 * predictions.probabilities.shape[1]))
+    count = min(len(rows), max(least, 8 * predictions.probabilities.shape[1]))
     return rows[order[((np.arange(count) + 0.5) * len(rows) / max(count, 1)).astype(np.intp)]]
 
 

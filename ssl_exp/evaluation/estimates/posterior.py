@@ -9,6 +9,7 @@ rows are a mixture of these, which reveals the class shares. Lancaster and Imben
 likelihood: each class has an unknown rate at which its rows came to be labeled.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,17 +101,21 @@ class Posterior:
         self._design_with_rates = sparse.hstack([sample.design, of_class], format="csr")
         point = self._means
         height = self._log_density(point[None])[0]
-        for _ in range(40):
-            slope, information = self._slope_and_information(point)
+        # With many classes the information costs far more than the slope, and changes slowly.
+        steps_each = 1 if self._n_classes <= MOST_CLASSES_RESAMPLED else 4
+        for number in range(40):
+            slope, find_information = self._slope_and_information(point)
+            if number % steps_each == 0:
+                information = find_information()
             step = np.linalg.solve(information, slope)
-            if slope @ step < 1e-2:
+            if slope @ step < 0.003 * self._n_classes:
                 break
             for length in 0.5 ** np.arange(12):
                 if (higher := self._log_density((point + length * step)[None])[0]) > height:
                     break
             point, height = point + length * step, higher
         self.mode = point[:size]
-        self.covariance = np.linalg.inv(information)[:size, :size]
+        self.covariance = np.linalg.inv(find_information())[:size, :size]
 
     def draw(self, count: int, generator: np.random.Generator) -> Parameters:
         """A few labels of a rare class make it lopsided, which importance resampling allows for."""
@@ -155,7 +160,9 @@ class Posterior:
         labeling = frame @ np.log1p(odds_of_a_label(rates))
         return density + self._sought @ np.log(rates) - labeling
 
-    def _slope_and_information(self, point: Scores) -> tuple[Scores, NDArray[np.float64]]:
+    def _slope_and_information(
+        self, point: Scores
+    ) -> tuple[Scores, Callable[[], NDArray[np.float64]]]:
         sample, n_classes = self._sample, self._n_classes
         n_rows, size = len(sample.truth), sample.design.shape[1]
         chances = chances_of(sample.design, point[None, :size], n_classes)[..., 0]
@@ -175,18 +182,21 @@ class Posterior:
         slope = design.T @ sample.truth.ravel() - weights @ expected
         slope[size:] = self._sought
         drawn = weights * ~sample.sought
-        information = np.diag(self._precisions)
-        direct = square(chances * drawn[:, None]) - expected.T @ (drawn[:, None] * expected)
-        information[:size, :size] += direct[:size, :size]
-        if self._sought.any():
-            labeled = chances * np.exp(point[size:])
-            labeled /= 1 + labeled.sum(axis=1, keepdims=True)
-            total, frame = labeled.sum(axis=1, keepdims=True), sample.frame[:, None]
-            mean = by_row(labeled) - total * expected
-            slope -= sample.frame @ mean
+        labeled = chances * np.exp(point[size:]) * self._sought.any()
+        labeled /= 1 + labeled.sum(axis=1, keepdims=True)
+        total, frame = labeled.sum(axis=1, keepdims=True), sample.frame[:, None]
+        mean = by_row(labeled) - total * expected
+        slope -= sample.frame @ mean + self._precisions * (point - self._means)
+
+        def information() -> NDArray[np.float64]:
             cross = (mean + total * expected / 2).T @ (frame * expected)
-            information += square(labeled * frame) - cross - cross.T - mean.T @ (frame * mean)
-        return slope - self._precisions * (point - self._means), information
+            found = square(labeled * frame) - cross - cross.T - mean.T @ (frame * mean)
+            if drawn.any():
+                direct = square(chances * drawn[:, None]) - expected.T @ (drawn[:, None] * expected)
+                found[:size, :size] += direct[:size, :size]
+            return found + np.diag(self._precisions)
+
+        return slope, information
 
 
 def weighted_truth(codes: Codes, weights: Scores, n_rows: int, n_classes: int) -> Distributions:

@@ -50,6 +50,8 @@ class Population:
     undecided : float
         The share of the rows drawn for validation that the person could not or did not answer.
     label_counts : ndarray of shape (n_classes,)
+    cross_validated : float
+        The share of the validated labels that the final model has learned from.
     """
 
     rows: Predictions
@@ -59,6 +61,7 @@ class Population:
     agreement: Scores
     undecided: float
     label_counts: Codes
+    cross_validated: float = 1.0
 
 
 class Simulation:
@@ -128,6 +131,7 @@ class Simulation:
     def _with_last_labels(self, chances: NDArray) -> NDArray:
         """Steeper, with about the same class shares."""
         scale = (100 / max(self._population.label_counts.sum(), 30)) ** 0.5
+        scale *= self._population.cross_validated
         powers = 1 + scale * self._generator.normal(*STEEPER, chances.shape[2])
         shares, steeper = chances.sum(axis=0), chances ** powers.astype(chances.dtype) + 1e-30
         for _ in range(2):
