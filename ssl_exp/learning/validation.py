@@ -52,10 +52,17 @@ def validates_itself(learner: Learner) -> bool:
     return all(getattr(locate(part["_target_"]), "aims_at_metric", False) for part in parts)
 
 
-def cross_validated(learner: Learner, labels: Labels) -> OutOfFold:
-    """For picked labels too. A learner that validates itself gets no second level of folds."""
+def cross_validated(learner: Learner, labels: Labels, unlabeled: Rows | None = None) -> OutOfFold:
+    """For picked labels too. A learner that validates itself gets no second level of folds.
+
+    Any other's folds also share out the rows `unlabeled`: its scores need not be on one scale with
+    those of a model of all the labels.
+    """
     if not validates_itself(learner):
-        return out_of_fold(learner, labels, folds_of_all(labels, N_FOLDS, learner.seed), True)
+        folds = folds_of_all(labels, N_FOLDS, learner.seed)
+        if unlabeled is not None:
+            folds = [np.append(fold, unlabeled[i :: len(folds)]) for i, fold in enumerate(folds)]
+        return out_of_fold(learner, labels, folds, with_picked=True)
     model = learner.fit(labels).estimator
     found = model.out_of_fold_
     rows = np.flatnonzero(found.any(axis=1))

@@ -30,6 +30,8 @@ from ssl_exp.seeds import stage_seed
 
 #: With fewer independent labels to validate on, an interval would be the prior's.
 FEWEST_VALIDATED = 20
+#: Of the unlabeled rows, at most so many are predicted by the folds' models too.
+MOST_COMPARED = 3_000
 
 
 class Assessment:
@@ -57,14 +59,19 @@ class Assessment:
         labels, learner = loop.labels, loop.fit().learner
         self.metric, self.seed = as_metric(learner.metric), stage_seed(learner.seed, "estimate")
         self.fitted = learner.fit(loop.training)
-        held_out = cross_validated(learner, loop.training)
         self.unlabeled = np.flatnonzero(~labels.labeled)
         self.predictions = Predictions(*training_predictions(learner, loop.training))
-        self.predictions.probabilities[held_out.rows] = held_out.probabilities
-        self.predictions.predicted[held_out.rows] = held_out.predicted
-        rows = np.append(held_out.rows, self._audited())
-        found = self.predictions.take(rows)
-        self.held_out = held_out = OutOfFold(rows, found.predicted, found.probabilities)
+        others = np.random.default_rng(self.seed).permutation(np.flatnonzero(~labels.given))
+        self._compared = np.sort(others if validates_itself(learner) else others[:MOST_COMPARED])
+        found = cross_validated(
+            learner, loop.training, np.intersect1d(self._compared, self.unlabeled)
+        )
+        is_labeled = labels.labeled[found.rows]
+        self._by_folds = OutOfFold(*(part[~is_labeled] for part in found))
+        self.predictions.put(OutOfFold(*(part[is_labeled] for part in found)))
+        rows = np.append(found.rows[is_labeled], self._audited())
+        own = self.predictions.take(rows)
+        self.held_out = held_out = OutOfFold(rows, own.predicted, own.probabilities)
         self.mates = Mates(labels, held_out.rows, held_out.probabilities)
         if not len(self.unlabeled):
             self.unlabeled = held_out.rows if len(held_out.rows) else np.arange(len(labels.codes))
@@ -149,27 +156,28 @@ class Assessment:
         weights = 1 / self.mates.design_effect(rows)
         if labels.chances is not None:
             weights[drawn] *= draw_weights(labels.chances[rows[drawn]], held_out.take(drawn))
+        frame, others = predictions.take(self.frame), self._apart(np.flatnonzero(~labels.given))
+        if predictions is self.predictions:  # like is compared with like: the folds' models
+            _, places, own = np.intersect1d(self.frame, self._by_folds.rows, return_indices=True)
+            frame.put(OutOfFold(places, *(part[own] for part in self._by_folds[1:])))
         return Evidence(
             held_out=held_out,
             truth=labels.codes[rows],
             weights=weights,
             sought=~drawn & (not self._is_random),
-            frame=predictions.take(self.frame),
-            frame_size=float((1 / self.mates.design_effect(self._not_given)).sum()),
+            frame=frame,
+            frame_size=float((1 / self.mates.design_effect(others)).sum()),
             calibrated=validates_itself(self.loop.fit().baseline),
         )
 
     @functools.cached_property
     def frame(self) -> Rows:
         """The rows that stand for those from which the table's labels were sought out."""
-        return spread_sample(self.predictions, self._not_given, least=500)
+        return spread_sample(self.predictions, self._apart(self._compared), least=500)
 
-    @functools.cached_property
-    def _not_given(self) -> Rows:
-        """The rows that the table has no label for, less those that a mate's label gives away."""
-        labels = self.loop.labels
-        rows = np.flatnonzero(~labels.given)
-        apart = rows[labels.labeled[rows] | ~self.mates.has_any(rows)]
+    def _apart(self, rows: Rows) -> Rows:
+        """Without the unlabeled rows that a mate's label gives away, unless those are most."""
+        apart = rows[self.loop.labels.labeled[rows] | ~self.mates.has_any(rows)]
         return apart if len(apart) > len(rows) / 4 else rows
 
     def _correct_class_shares(self) -> None:

@@ -15,6 +15,7 @@ from ssl_exp.evaluation.estimates.posterior import (
     class_indicators,
     weighted_truth,
 )
+from ssl_exp.learning.validation import OutOfFold
 
 #: No class is taken to be less likely than this, over the number of classes.
 LEAST_PROBABILITY = 2e-3
@@ -43,6 +44,10 @@ class Predictions(NamedTuple):
     def take(self, rows: Rows | Mask) -> "Predictions":
         rival = None if self.rival is None else self.rival[rows]
         return Predictions(self.probabilities[rows], self.predicted[rows], rival)
+
+    def put(self, found: OutOfFold) -> None:
+        self.probabilities[found.rows] = found.probabilities
+        self.predicted[found.rows] = found.predicted
 
     @property
     def confidence(self) -> Scores:
