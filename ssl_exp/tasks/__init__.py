@@ -18,7 +18,7 @@ ONLY_FOR = {
     "model": ("predict",),
     "dry_run": ("run", "label", "predict", "repeat"),
 }
-TASKS_WITH_TABLE = ("run", "label", "predict", "repeat")
+TASKS_WITH_TABLE = ("run", "label", "annotate", "predict", "repeat")
 
 
 def perform(request: Request) -> Any:
