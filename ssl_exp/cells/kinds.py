@@ -28,6 +28,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uid|uuid|guid|key)\W*$|^id[\W_]|^(row|index|nr|no\.?|#|unnamed: \d+)$)"
     r"|[a-z]I[dD]$"
 )
+_DATE_NAME = re.compile(r"(?i:(^|(?<!to)[\W_])(date|dob|fecha)([\W_]|$)|datum$|birthdate)")
 _SERIAL_NAME = re.compile(r"(?i:[\W_](no|nr|num|number|ref|code)\W*$)|[a-z](No|Number|Code)$")
 
 
@@ -61,7 +62,7 @@ def judge_columns(
 def _is_surely_quantity(name: str, column: pd.Series, numbers: Scores) -> bool:
     """A shortcut for most columns of a wide table."""
     known = numbers[~np.isnan(numbers)]
-    if not len(known) or known.min() == known.max():
+    if not len(known) or known.min() == known.max() or _DATE_NAME.search(name):
         return False
     if (known != np.floor(known)).any():
         return True
@@ -85,6 +86,8 @@ def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
     sample = sample[~values.is_missing(sample)]
     if sample.empty:
         return {"kind": "category"}
+    if _has_serial_dates(name, sample):
+        return {"kind": "date"}
     unit = _unit(sample)
     numbers = values.to_numbers(sample, unit=unit)
     if _mostly(sample, numbers.notna()):
@@ -111,6 +114,17 @@ def _judge(name: str, column: pd.Series, may_be_id: bool) -> Reading:
 def _mostly(sample: pd.Series, fits: pd.Series) -> bool:
     """Nearly all cells fit, or all but a few recurring words such as "refused"."""
     return bool(fits.mean() >= 0.9 or sample[fits].nunique() >= 8 * sample[~fits].nunique())
+
+
+def _has_serial_dates(name: str, sample: pd.Series) -> bool:
+    """Dates that lost their format in a spreadsheet: the name, or those that kept it, show it."""
+    is_serial = sample.str.fullmatch(values.SERIAL_DATE)
+    if not is_serial.any():
+        return False
+    is_date = values.looks_like_date(sample)
+    if is_date.mean() > 0.05:
+        return bool((is_serial | is_date).mean() >= 0.9)
+    return bool(_DATE_NAME.search(name) and (is_serial | is_date).all())
 
 
 def _words(sample: pd.Series) -> float:

@@ -30,6 +30,8 @@ _GROUPED = {
     ",": r"[-+]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]*)?|" + _PLAIN_NUMBER.replace(r"\.", ","),
 }
 _DURATION = r"-?[0-9]+ days?|(-?[0-9]+ days?,? \+?)?[0-9]+:[0-9]{2}:[0-9]{2}(\.[0-9]+)?"
+#: Spreadsheets count days from 30 December 1899. These are the counts for 1927 to 2091.
+SERIAL_DATE = r"[1-6][0-9]{4}(\.[0-9]+)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"([t ,]+[0-9]{1,2}:[0-9]{2}[0-9:.]*( ?[ap]m)?( ?(z|utc|[-+][0-9:]{2,5}))?)?"
 YEAR_LAST = r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.]([0-9]{4}|[0-9]{2})"
@@ -146,6 +148,7 @@ def readings(text: pd.Series, unit: str = "") -> dict[str, pd.Series]:
 def _spelled_numbers(text: pd.Series, decimal: str, unit: str) -> pd.Series:
     numbers = readings(text, unit)
     numbers = numbers[decimal].fillna(numbers["." if decimal == "," else ","])
+    text = text.str.replace(r"^([0-9]+:[0-5][0-9])$", r"\1:00", regex=True)
     spans = text[text.str.fullmatch(_DURATION)]
     return numbers.fillna(pd.to_timedelta(spans, errors="coerce").dt.total_seconds())
 
@@ -163,6 +166,8 @@ def to_dates(column: pd.Series, day_first: bool = False) -> pd.Series:
 
 def _parse_dates(text: pd.Series, day_first: bool) -> pd.Series:
     """By way of ISO 8601, which pandas reads many times as fast as other spellings."""
+    days = text.where(text.str.fullmatch(SERIAL_DATE)).astype("float64")
+    counted = _in_utc(pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s"))
     text = text.where(looks_like_date(text)).str.upper()
     if day_first:
         text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", r"\2/\1/", regex=True)
@@ -170,7 +175,7 @@ def _parse_dates(text: pd.Series, day_first: bool) -> pd.Series:
     is_afternoon = text.str.contains(r"[T ,](?:0?\d|1[01]):[\d:.]+ ?PM")
     text = text.str.replace(r"[T ,]+12(:[\d:.]+) ?AM", r" 00\1", regex=True)
     dates = _in_utc(text.str.replace(r" ?[AP]M", "", regex=True))
-    return dates.mask(is_afternoon, dates + pd.Timedelta(hours=12).as_unit("us"))
+    return dates.mask(is_afternoon, dates + pd.Timedelta(hours=12).as_unit("us")).fillna(counted)
 
 
 def _in_utc(column: pd.Series) -> pd.Series:

@@ -15,6 +15,7 @@ MAX_CLASSES = 200
 NO_LABEL = {"?", "??", "???", "unlabeled", "unlabelled", "no label", "not labeled", "not labelled"}
 #: Values that some people use for a class, and others for "no label".
 MARKERS = (MISSING - {"", "nat"}) | NO_LABEL | {"-1", "-", "--", "inf", "-inf", "tbd"}
+MARKERS |= {"todo", "-99", "-999", "-9999"}
 MARKERS |= {"unknown", "missing", "#value!", "#ref!", "#div/0!", "#name?"}
 
 

@@ -14,7 +14,8 @@ from ssl_exp.io.grid import Grid, split_lines, to_grid
 # Given more choice, detectors take a few Western accents for Mac Roman or Baltic letters.
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 WESTERN = (*UNICODE, "cp1252")
-ALL_SCRIPTS = (*WESTERN, "cp1251", "gb18030", "cp932", "cp949")
+CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"]
+CODE_PAGES += ["koi8-r", "gb18030", "big5", "cp932", "euc_jp", "cp949"]
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 ONE_COLUMN = "\x1f"
 LONGEST_CELL = 2**24
@@ -22,16 +23,7 @@ LONGEST_CELL = 2**24
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    from chardet import detect
-
-    if encoding is None:
-        is_ascii = content.isascii()
-        # Signs that stand alone, such as those of currencies, show no other script.
-        has_words = not is_ascii and re.search(rb"([\x80-\xff])(?!\1)[\x80-\xff]", content)
-        candidates = ALL_SCRIPTS if has_words else WESTERN
-        sample = content[:100_000] if is_ascii else content
-        found = detect(sample, max_bytes=len(sample) + 1, include_encodings=candidates)
-        encoding = found["encoding"] or "utf-8"
+    encoding = encoding or _guess_encoding(content)
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError) as error:
@@ -39,6 +31,24 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             f"The file is not CSV or another table that can be read ({error}). If it is text, "
             "save it as UTF-8, or name its encoding with dataset.encoding."
         ) from error
+
+
+def _guess_encoding(content: bytes) -> str:
+    from chardet import detect
+
+    sample = content[:100_000] if content.isascii() else content
+    found = detect(sample, max_bytes=len(sample) + 1, include_encodings=WESTERN)["encoding"]
+    # Signs that stand alone, such as those of currencies, show no other script.
+    if str(found).lower() not in UNICODE and re.search(rb"([\x80-\xff])(?!\1)[\x80-\xff]", sample):
+        # Numbers, and the repeats of a few classes, would drown out what the words show.
+        lines = itertools.filterfalse(bytes.isascii, sample.splitlines())
+        cells = re.split(rb"[,;\t]", b",".join(itertools.islice(lines, 10_000)))
+        words = b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+        best, western = (detect(words, include_encodings=c) for c in (CODE_PAGES, ["cp1252"]))
+        # Western accents often pass for others, and one Chinese character could be anything.
+        if best["confidence"] > 2 * western["confidence"] and sum(b > 127 for b in words) > 2:
+            found = best["encoding"]
+    return found or "utf-8"
 
 
 def check_guess(text: str, encoding: str) -> str:

@@ -47,6 +47,9 @@ def cut_table(
     if n_empty := rows[-1] + 1 - rows[0] - len(rows):
         notes.append(f"Skipped {_rows(n_empty)} with no value.")
 
+    if comments := _closing_comments(grid, rows):
+        notes.append(f"Skipped {_rows(comments)} of comments below the table.")
+        rows = rows[:-comments]
     if header is None:
         header = _starts_with_header(grid, rows, position, expect_header)
     width = lengths[rows[0]] if header else np.bincount(lengths[rows]).argmax()
@@ -110,6 +113,16 @@ def _first_full_row(counts: Rows, lengths: Rows) -> int:
     counts, lengths = counts[: 2 * TITLE_ROWS], lengths[: 2 * TITLE_ROWS]
     lone = (counts == 1) & (np.median(counts) > 2)
     return int((~lone & (lengths > np.median(lengths) / 2)).argmax())
+
+
+def _closing_comments(grid: Grid, rows: Rows) -> int:
+    """How many last rows start with "# ", where the rows of data start with one word or number."""
+    first_cells = to_cells(grid, rows[1:], [0])[0]
+    count = int(first_cells.str.match("#+ +[^0-9]").sum())
+    is_plain = (
+        0 < count < len(first_cells) / 2 and not first_cells[:-count].str.contains("[# ]").any()
+    )
+    return count if is_plain else 0
 
 
 def _votes(grid: Grid, rows: Rows) -> tuple[int, int]:

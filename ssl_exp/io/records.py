@@ -3,6 +3,8 @@
 import itertools
 import json
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -63,6 +65,21 @@ def read_json(text: str) -> pd.DataFrame:
         records += parsed if isinstance(parsed, list) else [parsed]
     if not all(isinstance(record, dict) for record in records):
         raise InputError('Each row of a JSON file must be an object, such as {"age": 31}.')
+    if len(records) == 1 and all(isinstance(cell, dict | list) for cell in records[0].values()):
+        raise InputError(
+            "The JSON file is one object, and not an object for each row. From pandas, write it "
+            'with to_json(orient="records").'
+        )
+    records = [dict(_fields(record)) for record in records]
     check_shape(len(records), len(set().union(*records)))
     # As objects, whole numbers beside blanks keep all their digits.
     return frame_cells(pd.DataFrame(records, dtype=object))
+
+
+def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested objects give columns such as `address.city`; `json_normalize` would round numbers."""
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

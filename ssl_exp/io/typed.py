@@ -40,7 +40,15 @@ def _series_text(column: pd.Series) -> pa.Array:
             return _arrow_text(pa.array(column, from_pandas=True))
         except pa.ArrowException:
             pass  # not lists of one type
-    return pa.array(column.astype("str"))
+    try:
+        return pa.array(column.astype("str"))
+    except UnicodeError:  # raw bytes, or the half of an emoji that a cut leaves
+        return pa.array(column.map(_escaped, na_action="ignore").astype("str"))
+
+
+def _escaped(cell: object) -> str:
+    raw = cell if isinstance(cell, bytes) else str(cell).encode(errors="backslashreplace")
+    return raw.decode(errors="backslashreplace")
 
 
 def _arrow_text(column: pa.Array) -> pa.Array:

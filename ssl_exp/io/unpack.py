@@ -1,10 +1,15 @@
 """From a path to the bytes of one table."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ssl_exp.errors import InputError, did_you_mean
 from ssl_exp.io.limits import LIMITS, check_limit
@@ -15,6 +20,25 @@ TABLE_SUFFIXES |= {".xls", ".arff", ".dat", ".jsonl"}
 XLS = b"\xd0\xcf\x11\xe0"
 #: RuntimeError is how zipfile reports a password, or a method of compression that it lacks.
 DAMAGED_ZIP = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+#: How a compressed file starts, and what opens it.
+COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+#: Read as text, these would give a table of nonsense, or an error that misleads.
+NOT_READ = {
+    rb"(?s).{257}ustar(\x0000|  \x00)": "a tar archive. Unpack it, and name a file in it",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "a Zstandard, 7z or RAR file. Unpack it first",
+    rb"(?s)PK.{28}mimetype": "an OpenDocument file. Save it as xlsx or CSV",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)\b": (
+        "HTML or XML, whatever its name says. Save it as xlsx or CSV"
+    ),
+    rb"ARROW1\0|\x93NUMPY|\x89HDF|\x80[\x02-\x05][\x95c]|SQLite format 3\0": (
+        "a Feather, NumPy, HDF5, pickle or SQLite file. Save it as Parquet or CSV, or read it in "
+        "Python and pass the DataFrame as table="
+    ),
+}
 
 
 def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
@@ -27,12 +51,16 @@ def unpack(path: Path, table: str | None) -> tuple[bytes, list[str]]:
     try:
         check_limit(BYTES, path.stat().st_size)
         content = path.read_bytes()
-        if content.startswith(b"\x1f\x8b"):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LIMITS[BYTES] + 1)
-            check_limit(BYTES, len(content))
-        elif content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
+        for start, opener in COMPRESSIONS.items():
+            if re.match(start, content):
+                content = opener(io.BytesIO(content)).read(LIMITS[BYTES] + 1)
+                check_limit(BYTES, len(content))
+        for start, what in NOT_READ.items():
+            if re.match(start, content):
+                raise InputError(f"{path} is {what}.")
+        if content.startswith(b"PK") and zipfile.is_zipfile(path) and not is_workbook(content):
             return _unzip(zipfile.ZipFile(io.BytesIO(content)), table)
-    except DAMAGED_ZIP as error:
+    except (*DAMAGED_ZIP, lzma.LZMAError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
     return content, []
 

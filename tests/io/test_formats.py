@@ -217,3 +217,85 @@ def test_too_many_cells_are_refused_before_the_text_is_decoded(saved, monkeypatc
     monkeypatch.delattr(sheet, "decode")
     with pytest.raises(InputError, match="more than 20 cells"):
         cells(saved("1,2,3\n" * 7))
+
+
+@pytest.mark.parametrize(
+    ("code_page", "classes"),
+    [
+        ("cp1252", "não informações"),
+        ("cp1252", "créé créée"),
+        ("cp1250", "zgłoszenie przyjęte Łódź"),
+        ("cp1250", "děkuji nemůžu příště"),
+        ("cp1253", "ναι όχι"),  # noqa: RUF001
+        ("cp1254", "başarılı İşlem"),  # noqa: RUF001
+        ("cp1255", "ירושלים חיפה"),
+        ("cp1256", "نعم لا"),
+        ("cp874", "ใช่ ไม่ใช่"),
+        ("koi8_r", "подписан отказался"),
+        ("big5", "台北 高雄"),
+        ("gbk", "是 否"),
+        ("shift_jis", "はい いいえ"),
+        ("euc_jp", "はい いいえ"),
+        ("cp949", "예 아니오"),
+    ],
+)
+def test_a_few_classes_among_many_numbers_show_the_code_page(saved, code_page, classes):
+    text = "x,y\n" + "".join(f"{row / 7},{y}\n" for row, y in enumerate(classes.split() * 30))
+    assert set(load_file(saved(text.encode(code_page)), "y").classes) == set(classes.split())
+
+
+@pytest.mark.parametrize("suffix", ["bz2", "xz"])
+def test_other_compressions_are_read_and_their_damage_is_named(tmp_path, saved, suffix):
+    path = tmp_path / f"t.csv.{suffix}"
+    pd.DataFrame(as_text(ROWS)).to_csv(path, header=False, index=False)
+    assert cells(path) == as_text(ROWS)
+    with pytest.raises(InputError, match="cannot be read"):
+        cells(saved(path.read_bytes()[:30] + bytes(99)))
+
+
+@pytest.mark.parametrize(
+    ("writer", "name", "message"),
+    [
+        ("to_csv", "t.tar.gz", "tar archive"),
+        ("to_html", "t.xls", "HTML"),
+        ("to_feather", "t.bin", "Feather"),
+        ("to_pickle", "t.pkl", "pickle"),
+        ("to_json", "t.json", "records"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, writer, name, message):
+    getattr(pd.DataFrame(ROWS[1:], columns=ROWS[0]), writer)(tmp_path / name)
+    with pytest.raises(InputError, match=message):
+        cells(tmp_path / name)
+
+
+def test_nested_json_objects_become_columns(saved):
+    path = saved('{"a": {"b": 9007199254740993, "c": {"d": "p"}}, "y": 1}\n{"a": {}, "y": 0}')
+    assert cells(path) == [["a.b", "a.c.d", "y"], ["9007199254740993", "p", "1"], ["", "", "0"]]
+
+
+def test_comments_below_the_table_are_no_rows(saved):
+    table = "".join(",".join(row) + "\n" for row in as_text(ROWS))
+    assert cells(saved(table + "# made by a, b, c\n# on Monday, at noon\n")) == as_text(ROWS)
+    assert cells(saved(table + "# 7,p,a\n"))[-1] == ["# 7", "p", "a"]
+
+
+def test_day_numbers_are_dates_by_their_name_or_beside_dates():
+    dates = pd.Series(pd.date_range("2023-03-15 06:00", periods=30))
+    days = pd.Series(45000.25 + np.arange(30))
+    mixed = days.astype("str").mask(days.index % 3 == 0, dates.astype("str"))
+    frame = pd.DataFrame({"start_date": days, "left": mixed, "update": days, "y": [0, 1] * 15})
+    features = load_file(frame, "y").features
+    assert features["start_date"].tolist() == features["left"].tolist() == dates.tolist()
+    assert features["update"].tolist() == days.tolist()
+
+
+def test_times_without_seconds_are_numbers():
+    frame = pd.DataFrame({"at": [f"{hour}:15" for hour in range(24)], "y": [0, 1] * 12})
+    assert load_file(frame, "y").features["at"].tolist() == list(range(900, 86400, 3600))
+
+
+def test_cells_that_are_no_valid_text_are_escaped():
+    column = pd.Series([b"\xff", "cut \ud83d", None, "é"], dtype=object)
+    found = read_sheet(pd.DataFrame({"x": column}), Form()).cells["x"]
+    assert found.tolist() == [r"\xff", r"cut \ud83d", "", "é"]
