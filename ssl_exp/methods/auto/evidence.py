@@ -17,9 +17,10 @@ from ssl_exp.methods.auto.transductive import transductive_logs
 from ssl_exp.methods.auto.views import Layout
 
 #: The gain in log-likelihood that useless models seldom reach by chance.
-LEAST_EVIDENCE = 2.0
-#: Where a gain is the rule, the evidence that is asked for at these numbers of labels.
-EVIDENCE_BY_LABELS = ((0, 100), (-2.5, LEAST_EVIDENCE))
+CLEAR_GAIN = 2.0
+#: The gain that is asked for where one is the exception; where it is the rule, by number of labels.
+NEEDED_IF_UNLIKELY = 3.0
+NEEDED_IF_LIKELY = ((0, 100), (-2.5, CLEAR_GAIN))
 #: The prior exponents of the committee and of the transductive models, and their deviation.
 EXPONENTS, EXPONENT_DEVIATION = (0.3, 0.7), 0.3
 TEMPERATURE_DEVIATION = 0.5
@@ -84,63 +85,55 @@ def try_unlabeled_rows(
     shares = _steady_shares(y, queried)
     needed = _needed(layout, shares, len(held_out.y))
     if not len(held_out.y) and needed > 0:
-        return Evidence(
-            0.0, f"{NOT_USED}: a check of the unlabeled rows takes a class with two labels."
-        )
-
-    firsts = np.unique(y, return_index=True)[1]
-    rows = np.unique(
-        np.concatenate(
-            [at_most(y != UNLABELED, MOST_UNLABELED, seed), firsts, held_out.rows, fit.sample]
-        )
-    )
-    tested, sample = np.searchsorted(rows, held_out.rows), np.searchsorted(rows, fit.sample)
-    label_sets = np.tile(y[rows], (1 + len(held_out.folds), 1))
-    label_sets[1 + held_out.fold, tested] = UNLABELED
-    views = layout.views(X if len(rows) == len(y) else X[rows])
-    names, of_tested, of_sample = [], [], []
-    for name, layers in transductive_logs(views, label_sets, shares, seed):
-        names.append(name)
-        of_sample.append(next(layers)[sample])
-        of_tested.append(
-            np.concatenate(
-                [
-                    np.zeros((0, len(shares))),
-                    *(logs[tested[own]] for own, logs in zip(held_out.folds, layers, strict=True)),
-                ]
-            )
-        )
-    average, logs = fit.held_out_average, np.stack(of_tested, axis=-1)
+        why = "a check of the unlabeled rows takes a class with two labels"
+        return Evidence(0.0, f"{NOT_USED}: {why}.")
+    names, logs, of_sample = _transduced(X, y, fit, shares, seed)
+    average = fit.held_out_average
 
     def fitted(used: Mask) -> Stack:
         return Stack.fit(average[used], logs[used], held_out.y[used], shares)
 
-    raw, out_of_fold = held_out.cross_fitted(
-        lambda used: fitted(used).combine(average, logs), shares
-    )
-    alone, together = held_out.losses(average), held_out.losses(raw)
-    gain = float(alone.sum() - together.sum())
-    every = np.ones(len(alone), bool)
-    stack = fitted(every)
-    figures = "no label could be held out"
+    _, out_of_fold = held_out.cross_fitted(lambda used: fitted(used).combine(average, logs), shares)
+    alone, together = held_out.losses(fit.out_of_fold), held_out.losses(out_of_fold)
+    gain, figures = float(alone.sum() - together.sum()), "no label could be held out"
     if len(alone):
         figures = (
-            f"on {len(alone):,} held-out labels, they took the log loss "
-            f"from {alone.mean():.3f} to {together.mean():.3f}"
+            f"on {len(alone):,} held-out labels, the log loss is {together.mean():.3f} with the "
+            f"unlabeled rows and {alone.mean():.3f} without"
         )
     if gain < needed:
-        return Evidence(
-            gain,
-            f"{NOT_USED}: {figures.replace('they', 'the unlabeled rows')}, which is no clear gain.",
-        )
+        return Evidence(gain, f"{NOT_USED}: {figures}, which is no clear gain.")
+
+    every = np.ones(len(alone), bool)
+    stack = fitted(every)
     calibration = held_out.calibration(stack.combine(average, logs), every, shares)
-    inferred = calibration.combine(
-        stack.combine(fit.average, np.stack(of_sample, axis=-1))[..., None]
-    )
+    inferred = calibration.combine(stack.combine(fit.average, of_sample)[..., None])
     how = f"The unlabeled rows were used, above all by {names[stack.weights.argmax()]}: {figures}."
-    if gain < LEAST_EVIDENCE:
+    if gain < CLEAR_GAIN:
         how += " The labels are too few to show a gain, but on such columns there usually is one."
     return Evidence(gain, how, inferred, out_of_fold)
+
+
+def _transduced(
+    X: Features, y: Codes, fit: SupervisedFit, shares: Scores, seed: int
+) -> tuple[list[str], StackedProbabilities, StackedProbabilities]:
+    """The models' names, and their log-probabilities for the held-out labels and the sample."""
+    held_out, one_of_each_class = fit.held_out, np.unique(y, return_index=True)[1]
+    labeled = at_most(y != UNLABELED, MOST_UNLABELED, seed)
+    rows = np.unique(np.concatenate([labeled, one_of_each_class, held_out.rows, fit.sample]))
+    tested, sample = np.searchsorted(rows, held_out.rows), np.searchsorted(rows, fit.sample)
+    # All the labels first, and then all but one fold's.
+    label_sets = np.tile(y[rows], (1 + len(held_out.folds), 1))
+    label_sets[1 + held_out.fold, tested] = UNLABELED
+    views = fit.model.layout.views(X if len(rows) == len(y) else X[rows])
+    names, of_tested, of_sample = [], [], []
+    for name, by_label_set in transductive_logs(views, label_sets, shares, seed):
+        names.append(name)
+        of_sample.append(next(by_label_set)[sample])
+        of_tested.append(np.zeros((len(tested), len(shares))))
+        for own, logs in zip(held_out.folds, by_label_set, strict=True):
+            of_tested[-1][own] = logs[tested[own]]
+    return names, np.stack(of_tested, axis=-1), np.stack(of_sample, axis=-1)
 
 
 def _needed(layout: Layout, shares: Scores, n_labels: int) -> float:
@@ -153,8 +146,8 @@ def _needed(layout: Layout, shares: Scores, n_labels: int) -> float:
         has_categories = n_measured < 0.75 * np.count_nonzero(scaling.variances)
         has_rare_class = shares.min() < 0.6 / len(shares)
         if has_categories or (has_rare_class and n_measured <= MANY_COLUMNS):
-            return LEAST_EVIDENCE
-    return float(np.interp(n_labels, *EVIDENCE_BY_LABELS))
+            return NEEDED_IF_UNLIKELY
+    return float(np.interp(n_labels, *NEEDED_IF_LIKELY))
 
 
 def _steady_shares(y: Codes, queried: Mask) -> Scores:

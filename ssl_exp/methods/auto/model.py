@@ -71,9 +71,9 @@ def fit_model(
         # Rounded, the method's own copy equals the classifier's, so they share one fit.
         rows, told = inferred[0], inferred[1].astype(np.float32)
         distilled = _distilled(fit, X, rows, told, seed)
-        same = np.array_equal(rows, fit.sample)
-        model = Model(supervised, distilled, np.zeros(0))
-        probabilities = inferred[1] if same else model.predict_proba(X[fit.sample])
+        probabilities = inferred[1]
+        if not np.array_equal(rows, fit.sample):
+            probabilities = Model(supervised, distilled, np.zeros(0)).predict_proba(X[fit.sample])
     # Probabilities stand for those of new rows only if their own labels had no part in them.
     typical = np.concatenate([probabilities, fit.out_of_fold])
     typical = typical if len(typical) else np.eye(typical.shape[1])
