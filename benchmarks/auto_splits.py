@@ -116,7 +116,7 @@ def runs(n_seeds: int, *settings: str) -> pd.DataFrame:
             "experiment=auto",
             f"seed=range({n_seeds})",
             "workers=1",
-            "++ceiling=false",
+            "ceiling=false",
             store,
             *settings,
         )
