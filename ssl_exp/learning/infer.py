@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from ssl_exp.arrays import UNLABELED, Codes, Distributions, Features, Mask, Scores
@@ -28,9 +29,9 @@ class Inference:
 
     A row that was dropped, or on which the method abstains, is UNLABELED in `codes` and all zero
     in `distributions`. `fell_back` says that the method advises against using its labels.
-    `out_of_fold` is the method's `out_of_fold_`, if it cross-validates itself. `method` is
-    the fitted method, which predicts class codes; it holds the training rows, so it is kept only
-    on request.
+    `out_of_fold` is the method's `out_of_fold_` as a sparse array, if it cross-validates itself.
+    `method` is the fitted method, which predicts class codes; it holds the training rows, so it is
+    kept only on request.
     """
 
     codes: Codes
@@ -39,7 +40,7 @@ class Inference:
     diagnostics: dict[str, float]
     explanation: str
     fell_back: bool
-    out_of_fold: Distributions | None = None
+    out_of_fold: Features | None = None
     method: Any = None
 
     def without(self, rows: Mask) -> "Inference":
@@ -78,18 +79,21 @@ def infer(
     codes[kept] = inferred
     if not getattr(method, "overwrite_labels", False):  # another library's method may change them
         codes[labels.labeled] = labels.codes[labels.labeled]
-    distributions = np.zeros((len(kept), labels.n_classes))
-    distributions[kept] = found
-    distributions[codes == UNLABELED] = 0
+    distributions = found  # with many rows and classes, a copy takes much memory
+    if not kept.all() or (codes == UNLABELED).any():
+        distributions = np.zeros((len(kept), labels.n_classes))
+        distributions[kept] = found
+        distributions[codes == UNLABELED] = 0
     uncertainty = np.empty(len(kept))
     uncertainty[kept] = (
         method.uncertainty_ if hasattr(method, "uncertainty_") else margin_uncertainty(found)
     )
     uncertainty[codes == UNLABELED] = ABSTENTION_UNCERTAINTY
     out_of_fold = None
-    if hasattr(method, "out_of_fold_"):
-        out_of_fold = np.zeros(distributions.shape)
-        out_of_fold[np.ix_(kept, method.classes_)] = method.out_of_fold_
+    if (own := getattr(method, "out_of_fold_", None)) is not None:
+        own = sparse.coo_array(own)
+        places = np.flatnonzero(kept)[own.row], method.classes_[own.col]
+        out_of_fold = sparse.csr_array((own.data, places), distributions.shape)
     return Inference(
         codes,
         distributions,
@@ -127,8 +131,10 @@ def _answers(
             f"on, not {np.array2string(codes, threshold=8)}."
         )
     if hasattr(method, "label_distributions_"):
-        found = np.zeros((len(y), n_classes))
-        found[:, method.classes_] = method.label_distributions_
+        found = np.ascontiguousarray(method.label_distributions_, np.float64)
+        if not np.array_equal(method.classes_, np.arange(n_classes)):
+            found = np.zeros((len(y), n_classes))
+            found[:, method.classes_] = method.label_distributions_
     elif has_scores(whole) and set(method.classes_) == set(classes):
         found = class_probabilities(whole, X, n_classes)
     else:
