@@ -17,6 +17,10 @@ from ssl_exp.methods.svm.annealing import Annealing
 from ssl_exp.methods.svm.newton import with_bias
 from ssl_exp.settings import check_number
 
+#: The factor by which the unlabeled rows' weight rises at each level; the first is the paper's. One
+#: of many classes has few rows to switch, and reaches as low an objective in fewer levels.
+GROWTH, QUICK_GROWTH, MANY_CLASSES = 1.5, 4.0, 10
+
 
 @dataclass(eq=False, repr=False)
 class L2TSVM(TransductiveClassifier):
@@ -83,7 +87,7 @@ class L2TSVM(TransductiveClassifier):
         for code in [1] if len(shares) == 2 else range(len(shares)):
             n_positive = round(float(shares[code]) * len(unlabeled))
             problem = Annealing(ordered, y[labeled] == code, n_positive, self.lam_)
-            problem.run(self.lam_unlabeled)
+            problem.run(self.lam_unlabeled, QUICK_GROWTH if len(shares) > MANY_CLASSES else GROWTH)
             scores, positive = problem.scores[len(labeled) :], problem.signs[len(labeled) :] > 0
             weights.append(problem.weights)
             margins.append(scores - _cut(scores, positive))

@@ -6,7 +6,6 @@ from ssl_exp.arrays import Features, Mask, Scores
 from ssl_exp.methods.svm.newton import MAX_GRAM_COLUMNS, ConjugateNewton, GramNewton
 
 FIRST_WEIGHT = 1e-5
-WEIGHT_GROWTH = 1.5
 #: A level ends when a round lowers the objective by less than this share of it.
 LEVEL_TOLERANCE = 1e-3
 FINAL_TOLERANCE = 1e-7
@@ -40,7 +39,7 @@ class Annealing:
         self.costs = np.array([1 / self.n_labeled, 0.0])
         self.slack = np.ones(X.shape[0])
 
-    def run(self, lam_unlabeled: float) -> None:
+    def run(self, lam_unlabeled: float, growth: float) -> None:
         n_unlabeled = len(self.scores) - self.n_labeled
         transductive = n_unlabeled > 0 and lam_unlabeled > 0
         self._descend(LEVEL_TOLERANCE if transductive else FINAL_TOLERANCE, switching=False)
@@ -51,7 +50,7 @@ class Annealing:
         while weight < lam_unlabeled:
             self.costs[1] = weight / n_unlabeled
             self._descend(LEVEL_TOLERANCE)
-            weight *= WEIGHT_GROWTH
+            weight *= growth
         self.costs[1] = lam_unlabeled / n_unlabeled
         self._descend(FINAL_TOLERANCE)
 
