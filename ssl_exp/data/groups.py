@@ -57,12 +57,13 @@ def joined(first: Codes | None, second: Codes | None) -> Codes | None:
 
 def obvious_group_column(cells: pd.DataFrame, features: pd.DataFrame, codes: Codes) -> str | None:
     """A column of many names whose rows are alike, or were labeled together, or name a person."""
-    for name, column in cells.items():
+    kinds = dict(zip(features.columns, features.dtypes, strict=True))
+    for name in cells.columns:
         is_named = bool(_ID_NAME.search(name) or _SUBJECT_NAME.fullmatch(name))
-        is_measured = name in features and not isinstance(features[name].dtype, pd.CategoricalDtype)
-        if is_measured and not (is_named and types.is_float_dtype(features[name])):
+        is_measured = name in kinds and not isinstance(kinds[name], pd.CategoricalDtype)
+        if is_measured and not (is_named and types.is_float_dtype(kinds[name])):
             continue
-        if column.nunique() < FEWEST_GROUPS or (groups := column_groups(column)) is None:
+        if cells[name].nunique() < FEWEST_GROUPS or (groups := column_groups(cells[name])) is None:
             continue
         sizes = np.bincount(groups)
         if len(sizes) > len(groups) / 1.2 or sizes.max() > 2 * LARGEST_SHARE * len(groups):

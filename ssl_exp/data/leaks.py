@@ -51,8 +51,9 @@ def _candidates(sample: pd.DataFrame, y: Codes) -> list[str]:
     if len(numbers.columns) <= MANY_COLUMNS:
         return names
     values = numbers.to_numpy()
-    known, others = np.nan_to_num(values[: len(y)]), values[len(y) :]
-    means = pd.DataFrame(known).groupby(y).mean().to_numpy()
+    known, others = values[: len(y)], values[len(y) :]
+    members = y == np.unique(y)[:, None]
+    means = members / members.sum(axis=1, keepdims=True) @ known
     apart = np.ptp(means, axis=0) > known.std(axis=0)
     flat = len(others) > 0 and (others == others[0]).mean(axis=0) > 0.99
     dull = set(numbers.columns[~(apart | flat | np.isnan(values).any(axis=0))])

@@ -96,8 +96,10 @@ def _may_be_punctuation(mark: str, sample: str) -> bool:
 
 def read_delimited(text: str, separator: str, quoted: bool | None) -> Grid:
     """Quotes enclose cells, unless they do not pair up and every line is a row without them."""
-    if separator != " " and separator.isascii() and (quoted is False or '"' not in text):
-        return split_lines(text, separator)
+    if separator != " " and separator.isascii():
+        plain = text if quoted is False else _without_needless_quotes(text, separator)
+        if plain is not None:
+            return split_lines(plain, separator)
     lines = _lines(text) if quoted is None and '"' in text else ()
     counts = [line.count(separator) for line in lines if line.strip()]
     is_even = len(set(counts)) == 1
@@ -110,6 +112,17 @@ def read_delimited(text: str, separator: str, quoted: bool | None) -> Grid:
             f"Line {error} opens a quote that is not closed at the end of its cell. Correct the "
             "line, or pass dataset.quoted=false if quotes are ordinary characters in this file."
         ) from error
+
+
+def _without_needless_quotes(text: str, separator: str) -> str | None:
+    """None unless quotes are few, as around a header's names, and none of them protects a sign."""
+    if '"' not in text:
+        return text
+    if (n_quotes := text.count('"')) > len(text) / 100:
+        return None
+    ends = rf"{re.escape(separator)}\r\n"
+    plain, n_cells = re.subn(rf'"(?<![^{ends}]")([^"{ends}]*+)"(?![^{ends}])', r"\1", text)
+    return plain if 2 * n_cells == n_quotes else None
 
 
 def _lines(text: str) -> Iterator[str]:

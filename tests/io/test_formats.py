@@ -1,6 +1,8 @@
 """Files as they are published: ARFF, KEEL, JSON, workbooks, vectors and other scripts."""
 
+import csv
 import datetime
+import io
 import json
 
 import numpy as np
@@ -15,6 +17,7 @@ from ssl_exp.cells.vectors import to_vectors
 from ssl_exp.data.file import load_file
 from ssl_exp.errors import InputError
 from ssl_exp.io import limits, sheet
+from ssl_exp.io.delimited import read_delimited
 from ssl_exp.io.sheet import Form, read_sheet
 
 ROWS = [["size", "city", "y"], *([row / 4, "pq"[row % 2], "ab"[row // 3]] for row in range(6))]
@@ -299,3 +302,9 @@ def test_cells_that_are_no_valid_text_are_escaped():
     column = pd.Series([b"\xff", "cut \ud83d", None, "é"], dtype=object)
     found = read_sheet(pd.DataFrame({"x": column}), Form()).cells["x"]
     assert found.tolist() == [r"\xff", r"cut \ud83d", "", "é"]
+
+
+@pytest.mark.parametrize("name", ['"size"', '""', '"a,b"', '"a ""b"""', '"a\nb"', 'a"b"'])
+def test_a_few_quotes_in_a_long_file_mean_what_the_csv_module_says(name):
+    text = f'{name},"y"\r\n' + "1.5,a\r\n" * 300
+    assert read_delimited(text, ",", None).to_pylist() == list(csv.reader(io.StringIO(text)))
