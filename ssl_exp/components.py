@@ -13,6 +13,8 @@ from typing import Any
 from ssl_exp.errors import InputError
 from ssl_exp.settings import Settings
 
+#: In a classifier's settings: another classifier, for the baseline.
+BASELINE = "_baseline_"
 #: Hydra's, and two that hold further arguments for a method's `fit` and a strategy's `query`.
 SPECIAL_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_", "_fit_", "_query_")
 
@@ -35,7 +37,7 @@ def bind(settings: Settings, seed: int) -> functools.partial[Any]:
     keywords = {
         key: build(value, seed)
         for key, value in settings.items()
-        if key not in SPECIAL_KEYS and not _is_of_a_part(key)
+        if key not in (*SPECIAL_KEYS, BASELINE) and not _is_of_a_part(key)
     }
     if keywords.get("random_state") is None and _takes_seed(target):
         keywords["random_state"] = seed

@@ -40,7 +40,7 @@ def spelled(value: Any) -> str:
         return f"[{','.join(map(spelled, value))}]"
     if isinstance(value, str):
         literal = re.sub(r"(\\*)\$\{", r"\1\1\\${", value)  # else OmegaConf would interpolate
-        return QuotedString(literal, Quote.single).with_quotes()
+        return QuotedString(literal, Quote.double).with_quotes()
     return "null" if value is None else repr(value)
 
 

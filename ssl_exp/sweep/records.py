@@ -95,8 +95,10 @@ def _plots(search: Search) -> dict[str, bytes]:
     from ssl_exp.report.run_plots import contour_png, history_png
 
     values = np.array([trial.value for trial in search.trials], float)
-    tried = {name: [trial.params[name] for trial in search.trials] for name in search.space}
+    # The contour plot needs a value from every trial.
+    space = {k: v for k, v in search.space.items() if all(k in t.params for t in search.trials)}
+    tried = {name: [trial.params[name] for trial in search.trials] for name in space}
     return {
         "history.png": history_png(values, search.objective),
-        "contour.png": contour_png(tried, search.space, values, search.objective),
+        "contour.png": contour_png(tried, space, values, search.objective),
     }

@@ -1,10 +1,14 @@
 """`hydra/sweeper=optuna`: the trials of a search on a sweep's workers, and its best run."""
 
+import functools
 import shlex
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
+from ssl_exp.components import BASELINE
+from ssl_exp.config.pinning import spelled
 from ssl_exp.config.recipe import NotApplicable, read_recipe
 from ssl_exp.config.request import Job, Request
 from ssl_exp.config.search_space import SearchSpace, scored_on
@@ -58,31 +62,76 @@ class Searches:
         if held := [text.partition("=")[0] for text in request.searches[0].held]:
             console.say(f"Each value of {' and '.join(held)} gets a search of its own.")
 
+    @property
+    def trial_counts(self) -> list[int]:
+        """Of each search, with those that its baseline may need."""
+        return [s.n_trials * (2 if _of_classifier(s.ranges) else 1) for s in self.samples]
+
     def best_runs(self, store: Store, how: Execution) -> list[Run]:
         """Carry out each search and store it. Its best config has not been run yet."""
         some = [runs[0] for space, runs in self.samples.items() for _ in range(space.n_trials)]
         first = next(iter(self.samples))
+        total = sum(self.trial_counts)
         found = []
         with closing(start_workers(some * first.folds, first.n_jobs, how)) as workers:
             dispatcher = Dispatcher(workers, self._console.notice)
-            with self._console.progress(len(some), "trials") as advance:
+            with self._console.progress(total, "trials") as advance:
                 for space in self.samples:
-                    search = studies_in(store).search_in_batches(
-                        self._problem(space),
-                        _Trials(space, self, dispatcher, self._console).evaluate,
-                        space.n_trials,
-                        how.rerun,
-                        advance,
-                    )
-                    found.append((space, search, self._keep(space, search, store, how.rerun)))
+                    trials = _Trials(self.samples[space][0], space, dispatcher, self._console)
+                    searches, run = self._search(space, trials, store, how.rerun, advance)
+                    self._keep(space, searches, run, store, how.rerun)
+                    found.append((space, searches[0], run))
         for space, search, run in found:
             self._console.say(f"{_summary(space, search)}\n  {self._command(run.job)}")
         folder = studies_in(store).folder
         self._console.say(f"To see the trials: optuna-dashboard {folder}/{found[-1][1].name}.log")
         return list({run.identity: run for *_, run in found}.values())
 
-    def run_of(self, space: SearchSpace, params: Settings) -> Run:
-        return self._run(space.job(params))
+    def _search(
+        self,
+        space: SearchSpace,
+        trials: "_Trials",
+        store: Store,
+        anew: bool,
+        advance: Callable[[int], None],
+    ) -> tuple[list[Search], Run]:
+        """The searches and the best run, whose baseline gets as many trials as its method."""
+
+        def search(problem: Problem, run_of: Callable[[Settings], Run]) -> Search:
+            evaluate = functools.partial(trials.evaluate, run_of)
+            studies = studies_in(store)
+            return studies.search_in_batches(problem, evaluate, space.n_trials, anew, advance)
+
+        problem = self._problem(space)
+        found = search(problem, lambda params: self._run(space.job(params)))
+        if found.best is None:
+            reason = Counter(trial.error for trial in found.trials).most_common(1)[0][0]
+            raise InputError(f"None of the {len(found.trials)} trials succeeded: {reason}")
+        best, ranges = self._run(space.job(found.best.params)), _of_classifier(space.ranges)
+        if not (ranges and best.recipe.ssl_method and best.recipe.classifier):
+            advance(space.n_trials * bool(ranges))
+            return [found], best
+
+        held = {key: value for key, value in found.best.params.items() if key not in ranges}
+
+        def alone(params: Settings) -> Run:
+            job = space.job(held | params)
+            return self._run(replace(job, config=job.config | {"ssl_method": {}}))
+
+        inputs, start = (problem.inputs, held), _of_classifier(problem.start)
+        baseline = search(
+            replace(problem, kind="baseline", inputs=inputs, space=ranges, start=start), alone
+        )
+        if baseline.best is None:
+            return [found, baseline], best
+        own = alone(baseline.best.params).recipe.classifier
+        if own != best.recipe.classifier:
+            config = best.job.config | {
+                "classifier": best.job.config["classifier"] | {BASELINE: own}
+            }
+            overrides = (*best.job.overrides, f"+classifier.{BASELINE}={spelled(own)}")
+            best = self._run(replace(best.job, config=config, overrides=overrides))
+        return [found, baseline], best
 
     def _run(self, job: Job) -> Run:
         recipe = read_recipe(job.config)
@@ -107,29 +156,25 @@ class Searches:
             applicable=space.applicable,
         )
 
-    def _keep(self, space: SearchSpace, search: Search, store: Store, again: bool) -> Run:
-        """Store the search as a run whose children are its trials, and give its best run."""
-        if search.best is None or search.best.value is None:
-            reason = Counter(trial.error for trial in search.trials).most_common(1)[0][0]
-            raise InputError(f"None of the {len(search.trials)} trials succeeded: {reason}")
-        best = self.run_of(space, search.best.params)
+    def _keep(
+        self, space: SearchSpace, searches: list[Search], best: Run, store: Store, again: bool
+    ) -> None:
+        """Store the search as a run whose children are its trials, and those of its baseline."""
+        search, trials = searches[0], [trial for each in searches for trial in each.trials]
         parts = [best.params["dataset"], f"search of {', '.join(space.ranges)}", *space.held]
         held = ("dataset", "metric", "fraction", "labels", "seed")
         params = {name: best.params[name] for name in held if name in best.params}
         record = new_record("search", " | ".join(parts), best.job, best.table, params)
-        record.metrics = {search.objective: search.best.value}
-        record.tags[tags.IDENTITY] = fingerprint(search.name, [t.value for t in search.trials])
-        record.tags[tags.NOTE] = f"{_summary(space, search)}\n\n    {self._command(best.job)}"
-        # The contour plot needs a value from every trial.
-        shared = {
-            k: v for k, v in space.ranges.items() if all(k in t.params for t in search.trials)
+        record.metrics = {
+            search.objective: max(t.value for t in search.trials if t.value is not None)
         }
-        add_searches(record, [replace(search, space=shared)])
-        for child, trial in zip(record.children, search.trials, strict=True):
+        record.tags[tags.IDENTITY] = fingerprint(search.name, [t.value for t in trials])
+        record.tags[tags.NOTE] = f"{_summary(space, search)}\n\n    {self._command(best.job)}"
+        add_searches(record, searches)
+        for child, trial in zip(record.children, trials, strict=True):
             if trial.error:
                 child.status, child.tags[tags.ERROR] = "FAILED", trial.error
         store.write([record], again)
-        return best
 
     def _command(self, job: Job) -> str:
         """It leads to the same store, where it finds the run done."""
@@ -144,22 +189,22 @@ class _Trials:
     """Scores a search's trials, each distinct run once."""
 
     def __init__(
-        self, space: SearchSpace, searches: Searches, dispatcher: Dispatcher, console: Console
+        self, first: Run, space: SearchSpace, dispatcher: Dispatcher, console: Console
     ) -> None:
-        self._space, self._searches = space, searches
+        self._first, self._space = first, space
         self._dispatcher, self._console = dispatcher, console
         self._scored: dict[str, Trial] = {}
 
-    def evaluate(self, batch: list[Settings]) -> list[Trial]:
+    def evaluate(self, run_of: Callable[[Settings], Run], batch: list[Settings]) -> list[Trial]:
         keys, todo = [], {}
         for params in batch:
             try:
-                run = self._searches.run_of(self._space, params)
+                run = run_of(params)
             except InputError as error:
                 keys.append(repr(params))
                 self._note(keys[-1], Trial(params, None, error=str(error)))
             else:
-                _check_comparable(run, self._searches.samples[self._space][0])
+                _check_comparable(run, self._first)
                 keys.append(run.identity)
                 if run.identity not in self._scored:
                     todo[run.identity] = run
@@ -179,6 +224,10 @@ class _Trials:
         self._scored[key] = trial
         if trial.error:
             self._console.notice(f"A trial failed: {trial.error}")
+
+
+def _of_classifier(by_key: Settings) -> Settings:
+    return {key: value for key, value in by_key.items() if key.partition(".")[0] == "classifier"}
 
 
 def _summary(space: SearchSpace, search: Search) -> str:

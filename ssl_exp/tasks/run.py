@@ -39,8 +39,8 @@ def main(request: Request) -> "pd.DataFrame":
         console.notice("\n".join(table.notes))
     how = Execution(workers and int(workers), scheduler, rerun)
     if request.searches and dry_run:
-        counts = [space.n_trials for space in searches.samples]
-        console.say(f"{sum(counts):,} trials, and then {_runs(len(counts))}.")
+        counts = searches.trial_counts
+        console.say(f"Up to {sum(counts):,} trials, and then {_runs(len(counts))}.")
         return pd.DataFrame({"n_trials": counts, "status": "PLANNED"})
     try:
         store = open_store(tracking, create=not dry_run)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ssl_exp.components import BASELINE
 from ssl_exp.config.recipe import Recipe
 from ssl_exp.encoding.matrix import Matrix
 from ssl_exp.errors import InputError
@@ -76,6 +77,8 @@ class Tuner:
         of_method = dotted("ssl_method", spaces.get("ssl_method", {}))
         # The baseline sees no unlabeled row, so its search is the same with any outlier setting.
         baseline = replace(learner.baseline, kept=np.ones_like(learner.kept))
+        if own := learner.classifier.get(BASELINE):
+            baseline = replace(baseline, classifier=own)
         reason = "neither the classifier nor the method has a search space"
         if not self._runs("c", bool(of_classifier or of_method), reason):
             return learner, baseline
@@ -89,11 +92,11 @@ class Tuner:
             search = search_weights(candidate, labels, folds, space, tune["trials"], self.studies)
             return self._record(replace(search, kind=kind))
 
-        if not learner.ssl_method:
+        if not learner.ssl_method and not own:
             params = best("c", baseline, of_classifier)
             return tuned(learner, params), tuned(baseline, params)
         learner = tuned(learner, best("c", learner, of_classifier | of_method))
-        if of_classifier:
+        if of_classifier and not own:
             baseline = tuned(baseline, best("baseline", baseline, of_classifier))
         return learner, baseline
 

@@ -39,8 +39,9 @@ def search(n_trials, *overrides):
     return ssl_exp.run(*OPTUNA, f"hydra.sweeper.n_trials={n_trials}", *overrides)
 
 
-def studies(folder):
-    storages = (JournalStorage(JournalFileBackend(str(p))) for p in folder.glob("studies/*.log"))
+def studies(folder, kind="optuna"):
+    paths = folder.glob(f"studies/{kind}-*.log")
+    storages = (JournalStorage(JournalFileBackend(str(path))) for path in paths)
     return [optuna.load_study(study_name=None, storage=storage) for storage in storages]
 
 
@@ -62,10 +63,10 @@ def test_trials_are_child_runs_and_the_best_is_an_ordinary_run(workdir, logged, 
         assert ("classifier.C" in trial.params) == (trial.params["classifier"] == "svm")
         has_k = trial.params["ssl_method"] == "labelspread"
         assert trial.params.get("ssl_method.k") in ((5, 10, 15, 20, 25) if has_k else [None])
-    children = logged(kind="trial")
+    children, (baseline,) = logged(kind="trial"), studies(workdir / "mlruns", "baseline")
     assert {child.data.tags["mlflow.parentRunId"] for child in children} == {parent.info.run_id}
     assert Counter(child.data.metrics["validation_f1"] for child in children) == Counter(
-        trial.value for trial in study.trials
+        trial.value for trial in study.trials + baseline.trials
     )
     assert {key: result[key] for key in study.best_params} == study.best_params
     assert run.data.metrics["test_f1"] == result["test_f1"]
@@ -73,7 +74,7 @@ def test_trials_are_child_runs_and_the_best_is_an_ordinary_run(workdir, logged, 
     (command,) = re.findall(r"  ssl-exp (.*)", capsys.readouterr().out)
     assert ssl_exp.run(*shlex.split(command))["run_id"][0] == run.info.run_id
     search(10, *keys, "ssl_method.k=range(5,30,5)")
-    assert [len(logged(kind=kind)) for kind in ("run", "search", "trial")] == [1, 1, 10]
+    assert [len(logged(kind=kind)) for kind in ("run", "search", "trial")] == [1, 1, 20]
 
 
 def test_the_objective_is_the_metric_on_observed_labels_alone(workdir):
@@ -131,7 +132,7 @@ def test_a_stopped_search_resumes_to_the_same_trials_with_any_workers(workdir, m
     with pytest.raises(KeyboardInterrupt):
         search(14, LOG_C, "workers=1")
     search(14, LOG_C, "workers=1")
-    assert len(scored) == 10 + 6
+    assert len(scored) == 10 + 6 + 14  # the last are the baseline's
     resumed = trials(workdir / "mlruns")
     search(14, LOG_C, "workers=2", "rerun=true")
     assert trials(workdir / "mlruns") == resumed
@@ -202,3 +203,13 @@ def test_what_cannot_be_searched_is_refused(workdir, logged, overrides, message)
     with pytest.raises(InputError, match=re.escape(message)):
         search(4, *overrides.split())
     assert not logged()
+
+
+def test_the_baseline_is_the_best_of_the_same_search_without_a_method(workdir, capsys):
+    keys = ["labels=60", "classifier.C=0.01,0.1,3,100"]
+    result = search(4, *keys, "ssl_method=labelspread").iloc[0]
+    (command,) = re.findall(r"  ssl-exp (.*)", capsys.readouterr().out)
+    alone = search(4, *keys, "ssl_method=none").iloc[0]
+    assert result["classifier.C"] != alone["classifier.C"]
+    assert result["baseline_score"] == alone["test_score"]
+    assert ssl_exp.run(*shlex.split(command))["run_id"][0] == result["run_id"]
