@@ -206,7 +206,7 @@ def test_what_cannot_be_searched_is_refused(workdir, logged, overrides, message)
 
 
 def test_the_baseline_is_the_best_of_the_same_search_without_a_method(workdir, capsys):
-    keys = ["labels=60", "classifier.C=0.01,0.1,3,100"]
+    keys = ["seed=1", "labels=60", "classifier.C=0.01,0.1,3,100"]
     result = search(4, *keys, "ssl_method=labelspread").iloc[0]
     (command,) = re.findall(r"  ssl-exp (.*)", capsys.readouterr().out)
     alone = search(4, *keys, "ssl_method=none").iloc[0]
