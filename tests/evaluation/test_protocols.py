@@ -56,6 +56,13 @@ def test_a_transductive_run_scores_the_hidden_rows(result_of, recipe_of, table):
     assert result_of(f"{text} query=random budget=10").metrics["n_test"] == 450
 
 
+def test_the_ceiling_can_be_left_out(result_of):
+    assert result_of().metrics.keys() - result_of("ceiling=false").metrics.keys() == {
+        "ceiling_score",
+        "ceiling_f1",
+    }
+
+
 def test_without_a_classifier_the_method_predicts_the_test_rows(result_of, recipe_of, table):
     text = "ssl_method=labelspread classifier=none"
     rows = partition(table, recipe_of(text).sampling)
