@@ -39,7 +39,7 @@ def bind(settings: Settings, seed: int) -> functools.partial[Any]:
         for key, value in settings.items()
         if key not in (*SPECIAL_KEYS, BASELINE) and not _is_of_a_part(key)
     }
-    if keywords.get("random_state") is None and _takes_seed(target):
+    if keywords.get("random_state") is None and _takes_random_state(target):
         keywords["random_state"] = seed
     return functools.partial(target, *build(settings.get("_args_", []), seed), **keywords)
 
@@ -74,7 +74,7 @@ def _is_of_a_part(key: str) -> bool:
     return "__" in key
 
 
-def _takes_seed(target: Callable[..., Any]) -> bool:
+def _takes_random_state(target: Callable[..., Any]) -> bool:
     try:
         return "random_state" in parameters_of(target)
     except ValueError:  # built-in types have no signature

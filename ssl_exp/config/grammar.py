@@ -19,7 +19,7 @@ from hydra.core.override_parser.types import (
 from hydra.errors import HydraException
 
 from ssl_exp.config.composer import NUMBER_GROUPS, Composer
-from ssl_exp.config.overrides import Setting
+from ssl_exp.config.overrides import Assignment
 from ssl_exp.errors import InputError, first_line
 from ssl_exp.settings import Settings
 
@@ -40,14 +40,14 @@ _parser = functools.cache(OverridesParser.create)
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """An override, with a Setting for each of its values.
+    """An override, with an Assignment for each of its values.
 
     `bounds` is set for a `range` or an `interval`, as in a search space. An interval's only
-    Setting is its middle.
+    Assignment is its middle.
     """
 
     text: str
-    settings: list[Setting]
+    settings: list[Assignment]
     bounds: Settings | None = None
     is_interval: bool = False
 
@@ -84,7 +84,7 @@ def read_axis(text: str, hydra: Composer) -> Axis:
     return Axis(text, [_setting(override, _parse(one).value(), one) for one in texts])
 
 
-def check_count(count: float, what: str) -> None:
+def check_combinations(count: float, what: str) -> None:
     if count > MOST_COMBINATIONS:
         raise InputError(
             f"{what} has {count:,.0f} combinations, and the limit is {MOST_COMBINATIONS:,}. "
@@ -108,7 +108,7 @@ def _numbers(text: str, override: Override, sweep: Any) -> Axis:
         values = [type(low)(math.sqrt(low * high) if log else (low + high) / 2)]
         bounds = {"low": low, "high": high, "log": log}
     else:
-        check_count((sweep.stop - sweep.start) / sweep.step if sweep.step else 0, text)
+        check_combinations((sweep.stop - sweep.start) / sweep.step if sweep.step else 0, text)
         steps: Any = override.sweep_iterator() if sweep.step else []
         # Steps of 0.1 add up to 0.30000000000000004, which would be another run than 0.3.
         if not (values := [round(step, 12) for step in steps]):
@@ -119,13 +119,13 @@ def _numbers(text: str, override: Override, sweep: Any) -> Axis:
     return Axis(text, settings, bounds, is_interval)
 
 
-def _setting(override: Override, value: Any, text: str) -> Setting:
+def _setting(override: Override, value: Any, text: str) -> Assignment:
     key = override.key_or_group
     if key.removesuffix(".value") in NUMBER_GROUPS:
         key = key.removesuffix(".value")
     if isinstance(value, int | float) and TEXT_KEYS.fullmatch(key):
         value = str(value)
-    return Setting(key, override.type, value, text)
+    return Assignment(key, override.type, value, text)
 
 
 def _parse(text: str) -> Override:

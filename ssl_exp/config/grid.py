@@ -13,7 +13,7 @@ from hydra.core.override_parser.types import OverrideType
 
 from ssl_exp.config.composer import NUMBER_GROUPS, Composed, Composer, is_our_option
 from ssl_exp.config.grammar import Axis, read_axis
-from ssl_exp.config.overrides import Setting, Tree
+from ssl_exp.config.overrides import Assignment, Tree
 from ssl_exp.errors import InputError
 
 
@@ -26,18 +26,18 @@ class Job:
     overrides: tuple[str, ...]
 
 
-class Grid:
-    """Its jobs' configs are not yet resolved.
+class JobGrid:
+    """The jobs of a sweep, with their interpolations not yet resolved.
 
     Attributes
     ----------
-    applied : set of Setting
+    applied : set of Assignment
         Those that have fitted a job so far. A sub-key applies to the options that have it.
     """
 
     def __init__(self, hydra: Composer, axes: list[Axis]) -> None:
         self.hydra, self.axes = hydra, axes
-        self.applied: set[Setting] = set()
+        self.applied: set[Assignment] = set()
         self._options = {s for axis in axes for s in axis.settings if self._is_for_hydra(s)}
         self._anchors = {
             setting: axis.settings[0]
@@ -60,7 +60,7 @@ class Grid:
     def jobs(self) -> Iterator[Job]:
         return map(self.job, itertools.product(*(axis.settings for axis in self.axes)))
 
-    def job(self, settings: Sequence[Setting]) -> Job:
+    def job(self, settings: Sequence[Assignment]) -> Job:
         tree, choices, _ = self._composed(tuple(s for s in settings if s in self._options))
         texts = []
         for setting in settings:
@@ -89,20 +89,22 @@ class Grid:
             for setting in axis.settings
         )
 
-    def with_overlays_sweep(self) -> "Grid":
+    def with_overlays_sweep(self) -> "JobGrid":
         """With the axes of `hydra.sweeper.params` too, unless an override has their key."""
         given = {axis.key for axis in self.axes}
         asked = [read_axis(text, self.hydra) for text in self.overlays_sweep]
         more = [axis for axis in asked if axis.key not in given]
-        return Grid(self.hydra, [*more, *self.axes]) if more else self
+        return JobGrid(self.hydra, [*more, *self.axes]) if more else self
 
-    def split(self, axes: list[Axis]) -> Iterator["Grid"]:
+    def split(self, axes: list[Axis]) -> Iterator["JobGrid"]:
         """A grid for each combination of the values of `axes`."""
         for settings in itertools.product(*(axis.settings for axis in axes)):
             held = {a: Axis(s.text, [s]) for a, s in zip(axes, settings, strict=True)}
-            yield Grid(self.hydra, [held.get(axis, axis) for axis in self.axes]) if held else self
+            yield (
+                JobGrid(self.hydra, [held.get(axis, axis) for axis in self.axes]) if held else self
+            )
 
-    def _is_for_hydra(self, setting: Setting) -> bool:
+    def _is_for_hydra(self, setting: Assignment) -> bool:
         """Whether it chooses an option, or concerns Hydra itself."""
         key, value = setting.key, setting.value
         is_number = key in NUMBER_GROUPS and (not isinstance(value, str) or "${" in value)
@@ -114,7 +116,7 @@ class Grid:
             raise InputError(f"{setting.text}: only a group's option can be given a package.")
         return key.partition(".")[0].partition("/")[0] == "hydra"
 
-    def _put_together(self, options: tuple[Setting, ...]) -> Composed:
+    def _put_together(self, options: tuple[Assignment, ...]) -> Composed:
         anchors = [self._anchors.get(option, option) for option in options]
         whole = base = self._compose(anchors)
         # Among our files, an option's own is its section unless an overlay adds to it.
@@ -135,7 +137,7 @@ class Grid:
             whole = Composed(whole.tree | {option.key: section}, whole.choices | chosen, base.hydra)
         return whole
 
-    def _compose(self, settings: Sequence[Setting]) -> Composed:
+    def _compose(self, settings: Sequence[Assignment]) -> Composed:
         # Hydra's documentation writes `+experiment=`, which it refuses for a group that is listed.
         texts = [s.text.lstrip("+") if s.key == "experiment" else s.text for s in settings]
         return self.hydra.compose(tuple(texts))

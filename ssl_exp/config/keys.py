@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import yaml
 
 from ssl_exp.config.composer import CONFIG_DIR, CONFIG_NAME
-from ssl_exp.config.overrides import Setting, Tree, leaves
+from ssl_exp.config.overrides import Assignment, Tree, leaves
 from ssl_exp.errors import InputError, did_you_mean
 
 #: The groups whose `search` ranges a `tune` option searches.
 SEARCHED_GROUPS = ("outlier", "ssl_method", "classifier")
 
 
-def unknown_key(setting: Setting, trees: list[Tree], options_with_it: list[str]) -> InputError:
+def unknown_key(setting: Assignment, trees: list[Tree], options_with_it: list[str]) -> InputError:
     if options_with_it:
         options = " or ".join(options_with_it)
         return InputError(f"There is no setting {setting.key!r} here. It comes with {options}.")

@@ -12,7 +12,7 @@ Tree = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Assignment:
     """One value of an override, and the text that asks for just that value."""
 
     key: str

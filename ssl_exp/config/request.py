@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ssl_exp.config.composer import Composer, is_our_option
-from ssl_exp.config.grammar import Axis, check_count, read_axes, read_axis
-from ssl_exp.config.grid import Grid, Job
+from ssl_exp.config.grammar import Axis, check_combinations, read_axes, read_axis
+from ssl_exp.config.grid import Job, JobGrid
 from ssl_exp.config.keys import check_all_are_read, unknown_key
 from ssl_exp.config.overrides import Tree
 from ssl_exp.config.resolve import Resolver
@@ -38,7 +38,9 @@ class Request:
     @functools.cached_property
     def unresolved(self) -> list[Job]:
         grids = [space.sample for space in self.searches] or self._grids
-        check_count(sum(math.prod(len(a.settings) for a in g.axes) for g in grids), "The sweep")
+        check_combinations(
+            sum(math.prod(len(a.settings) for a in g.axes) for g in grids), "The sweep"
+        )
         jobs = [job for grid in grids for job in grid.jobs()]
         self._check_keys(grids, jobs)
         if self.table is not None:
@@ -71,13 +73,13 @@ class Request:
         return self.jobs[0].config
 
     @functools.cached_property
-    def _typed(self) -> tuple[Grid, bool]:
+    def _typed(self) -> tuple[JobGrid, bool]:
         """The grid of the overrides alone, and whether the command is a sweep."""
         hydra = Composer(self.config_dir, self.overrides)
         axes = read_axes(self.overrides, hydra)
-        if self.table is not None and not _chooses_a_file(Grid(hydra, _last_of_each(axes))):
+        if self.table is not None and not _chooses_a_file(JobGrid(hydra, _last_of_each(axes))):
             axes.insert(0, read_axis("dataset=file", hydra))
-        grid = Grid(hydra, _last_of_each(axes))
+        grid = JobGrid(hydra, _last_of_each(axes))
         swept = [axis for axis in axes if axis.is_swept]
         if own := [axis.text for axis in swept if axis.key.startswith(("hydra.", "hydra/"))]:
             raise InputError(f"{own[0]}: Hydra's own settings cannot be swept.")
@@ -93,15 +95,17 @@ class Request:
                 f"value, quote it: \"{key}='{value}'\"."
             )
         # Without -m, Hydra applies every value in turn.
-        return Grid(hydra, [a for a in axes if a in grid.axes or not _is_option(a, hydra)]), False
+        return JobGrid(
+            hydra, [a for a in axes if a in grid.axes or not _is_option(a, hydra)]
+        ), False
 
     @property
-    def _grids(self) -> list[Grid]:
+    def _grids(self) -> list[JobGrid]:
         """One grid, or several if swept overlays each ask for a sweep of their own."""
         grid, is_sweep = self._typed
         if not is_sweep:
             return [grid]
-        check_count(math.prod(len(axis.settings) for axis in grid.axes), "The sweep")
+        check_combinations(math.prod(len(axis.settings) for axis in grid.axes), "The sweep")
         swept = [axis for axis in grid.axes if axis.is_swept and grid.chooses_options(axis)]
         parts = list(grid.split([axis for axis in swept if not grid.is_local(axis)]))
         if all(part.overlays_sweep == grid.overlays_sweep for part in parts):
@@ -111,7 +115,7 @@ class Request:
             raise InputError(f"{intervals[0]}: list the values, or add hydra/sweeper=optuna.")
         return grids
 
-    def _check_keys(self, grids: list[Grid], jobs: list[Job]) -> None:
+    def _check_keys(self, grids: list[JobGrid], jobs: list[Job]) -> None:
         settings = [axis.settings[0] for grid in grids for axis in grid.axes]
         applied = {setting.target for grid in grids for setting in grid.applied}
         for setting in settings:
@@ -148,7 +152,7 @@ def _is_option(axis: Axis, hydra: Composer) -> bool:
     return bool(hydra.options(axis.key)) and not (setting.adds or isinstance(setting.value, dict))
 
 
-def _chooses_a_file(grid: Grid) -> bool:
+def _chooses_a_file(grid: JobGrid) -> bool:
     """An overlay may choose a user's own option, whose columns to drop must not be lost."""
     options = [axis.settings[0].text for axis in grid.axes if grid.chooses_options(axis)]
     return not all(map(is_our_option, options)) and _reads_a_file(grid.first.tree)

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ssl_exp.config.grammar import Axis, check_count
-from ssl_exp.config.grid import Grid, Job
-from ssl_exp.config.overrides import Setting, Tree, leaves
+from ssl_exp.config.grammar import Axis, check_combinations
+from ssl_exp.config.grid import Job, JobGrid
+from ssl_exp.config.overrides import Assignment, Tree, leaves
 from ssl_exp.config.resolve import Resolver
 from ssl_exp.errors import InputError
 from ssl_exp.settings import Settings, whole_number
@@ -20,7 +20,7 @@ COLUMN_KEYS = ("dataset.drop", "dataset.keep", "dataset.text")
 _HOW_IT_RUNS = ("task", "tune", "tracking", "workers", "scheduler", "rerun", "dry_run", "output")
 
 
-def search_spaces(grid: Grid) -> list["SearchSpace"]:
+def search_spaces(grid: JobGrid) -> list["SearchSpace"]:
     """A search for each combination of the swept keys that cannot be searched."""
     held = [axis for axis in grid.axes if axis.is_swept and not _is_searchable(axis.key)]
     for axis in held:
@@ -29,7 +29,7 @@ def search_spaces(grid: Grid) -> list["SearchSpace"]:
                 f"{axis.text}: {axis.key} cannot be searched, since trials are compared on the "
                 "same labels. List its values, and each gets a search of its own."
             )
-    check_count(math.prod(len(axis.settings) for axis in held), "The sweep")
+    check_combinations(math.prod(len(axis.settings) for axis in held), "The sweep")
     return [SearchSpace(part, [axis.key for axis in held]) for part in grid.split(held)]
 
 
@@ -40,13 +40,13 @@ class SearchSpace:
     ----------
     ranges : dict
         Each searched key's `{low, high, log, step}` or `{choices}`.
-    sample : Grid
+    sample : JobGrid
         Every combination of the searched options, with one value of each other searched key.
     held : list of str
         The overrides that set this search apart from the command's other searches.
     """
 
-    def __init__(self, grid: Grid, held_keys: list[str]) -> None:
+    def __init__(self, grid: JobGrid, held_keys: list[str]) -> None:
         self._grid, self._resolver = grid, Resolver()
         self._searched = {axis.key: axis for axis in grid.axes if axis.is_swept}
         if not self._searched:
@@ -69,7 +69,7 @@ class SearchSpace:
             key: axis.bounds or {"choices": list(dict.fromkeys(map(_label, axis.settings)))}
             for key, axis in self._searched.items()
         }
-        self.sample = Grid(grid.hydra, [self._sampled(axis) for axis in grid.axes])
+        self.sample = JobGrid(grid.hydra, [self._sampled(axis) for axis in grid.axes])
 
     def sample_jobs(self) -> list[Job]:
         return [self._resolver.job(job) for job in self.sample.jobs()]
@@ -120,13 +120,13 @@ def _is_searchable(key: str) -> bool:
     return key in COLUMN_KEYS or key.partition(".")[0] not in (*SCORED_ON, *QUERIES, *_HOW_IT_RUNS)
 
 
-def _label(setting: Setting) -> Any:
+def _label(setting: Assignment) -> Any:
     """Optuna stores only plain values, so a list or a dict goes by its text."""
     is_plain = not isinstance(setting.value, list | dict)
     return setting.value if is_plain else setting.text.partition("=")[2]
 
 
-def _setting_for(axis: Axis, value: Any) -> Setting:
+def _setting_for(axis: Axis, value: Any) -> Assignment:
     first = axis.settings[0]
     if axis.bounds is None:
         return next(setting for setting in axis.settings if _label(setting) == value)

@@ -23,7 +23,7 @@ FIX = {
 _MAY_GROUP = r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*"
 
 
-class Evidence(NamedTuple):
+class Clues(NamedTuple):
     """The ways that some cell can only be read in, and the cells that differ by way."""
 
     shown: set[Any]
@@ -39,9 +39,9 @@ def settle(sheet: Sheet, readings: dict[str, Reading], form: Form) -> dict[str, 
     asked = {"number": {"point": ".", "comma": ","}.get(form.decimal or ""), "date": form.day_first}
     for kind, weigh in (("number", _weigh_numbers), ("date", _weigh_dates)):
         names = [name for name, reading in readings.items() if reading["kind"] == kind]
-        evidence = {name: weigh(sheet, name, readings[name]) for name in names}
-        in_file = {way for found in evidence.values() for way in found.shown}
-        for name, found in evidence.items():
+        clues = {name: weigh(sheet, name, readings[name]) for name in names}
+        in_file = {way for found in clues.values() for way in found.shown}
+        for name, found in clues.items():
             way = asked[kind]
             if way is None and kind == "number" and not sheet.separator and "," not in found.shown:
                 way = "."  # typed cells, as in xlsx and Parquet
@@ -58,7 +58,7 @@ def settle(sheet: Sheet, readings: dict[str, Reading], form: Form) -> dict[str, 
     return settled
 
 
-def _customary(kind: str, sheet: Sheet, found: Evidence) -> Any:
+def _customary(kind: str, sheet: Sheet, found: Clues) -> Any:
     """Semicolons go with decimal commas; elsewhere a point is taken for a decimal point."""
     if kind == "date":
         return True if len(found.open) and found.open.str.match(r"\d+\.").all() else None
@@ -66,37 +66,37 @@ def _customary(kind: str, sheet: Sheet, found: Evidence) -> Any:
     return "." if sheet.separator == "," or (sheet.separator != ";" and not has_commas) else None
 
 
-def _weigh_numbers(sheet: Sheet, name: str, reading: Reading) -> Evidence:
+def _weigh_numbers(sheet: Sheet, name: str, reading: Reading) -> Clues:
     column = sheet.cells[name]
     if name in sheet.numbers:
         return _weigh_plain_numbers(column)
     marked = column[column.str.contains("[.,]")]
     text = values.folded(marked.drop_duplicates())
     numbers = values.readings(text, reading.get("unit", ""))
-    return _evidence(text, {way: read.notna() for way, read in numbers.items()})
+    return _clues(text, {way: read.notna() for way, read in numbers.items()})
 
 
-def _weigh_plain_numbers(column: pd.Series) -> Evidence:
+def _weigh_plain_numbers(column: pd.Series) -> Clues:
     """They have no commas, and the first few rows mostly settle it."""
     cells = pa.array(column.array)
     if any("." in cell and not re.fullmatch(_MAY_GROUP, cell) for cell in cells[:50].to_pylist()):
-        return Evidence({"."})
+        return Clues({"."})
     if not (n_points := pc.sum(pc.match_substring(cells, ".")).as_py()):
-        return Evidence(set())
+        return Clues(set())
     in_doubt = column[column.str.fullmatch(_MAY_GROUP)]
-    return Evidence({"."} if n_points > len(in_doubt) else set(), in_doubt)
+    return Clues({"."} if n_points > len(in_doubt) else set(), in_doubt)
 
 
-def _weigh_dates(sheet: Sheet, name: str, reading: Reading) -> Evidence:
+def _weigh_dates(sheet: Sheet, name: str, reading: Reading) -> Clues:
     column = sheet.cells[name]
     text = column[column.str.match(rf" *{values.YEAR_LAST}")].str.strip()
     text = text.str.replace(r"[ T].*", "", regex=True).drop_duplicates()
     first, second = text.str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
     differ = first != second
-    return _evidence(text[differ], {True: second[differ] <= 12, False: first[differ] <= 12})
+    return _clues(text[differ], {True: second[differ] <= 12, False: first[differ] <= 12})
 
 
-def _evidence(text: pd.Series, possible: dict[Any, Any]) -> Evidence:
+def _clues(text: pd.Series, possible: dict[Any, Any]) -> Clues:
     one, other = possible.values()
     both = one & other
-    return Evidence({way for way, fits in possible.items() if (fits & ~both).any()}, text[both])
+    return Clues({way for way, fits in possible.items() if (fits & ~both).any()}, text[both])

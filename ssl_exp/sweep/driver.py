@@ -19,7 +19,7 @@ from ssl_exp.tuning.study import Studies
 
 #: Rows times fits: about the work that takes as long as starting a process, twice over.
 WORK_WORTH_A_WORKER = 300_000
-#: In fits of the default method and classifier.
+#: What one fit costs, counted in fits of the default method and classifier.
 SLOW_OPTIONS = {"auto": 30, "forest": 20, "boosting": 10}
 
 
@@ -107,7 +107,7 @@ def _clustering(run: Run) -> str:
 
 
 def start_workers(runs: list[Run], most: int, how: Execution) -> Workers:
-    """As many as `runs` are worth, of which at `most` can be busy at once."""
+    """Enough workers for the size of `runs`, and no more than `most`."""
     if how.scheduler:
         return DaskCluster(how.scheduler)
     # Texts are embedded once, on every core, and the workers read them from the cache.

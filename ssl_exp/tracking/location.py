@@ -17,7 +17,7 @@ ARTIFACTS = "artifacts"
 
 @dataclass(frozen=True)
 class Location:
-    """`database` is the file behind `uri`, if that is a SQLite store."""
+    """A store and an experiment. `database` is the file behind `uri`, if that is a SQLite store."""
 
     uri: str
     experiment: str

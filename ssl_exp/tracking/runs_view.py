@@ -38,6 +38,6 @@ def save_view(store: Store, shown: list[str]) -> str:
         try:
             client.set_experiment_tag(store.experiment_id, f"mlflow.sharedViewState.{VIEW}", view)
             query["viewStateShareKey"] = VIEW
-        except MlflowException:  # who may only read gets the plain table
+        except MlflowException:  # a user who may only read gets the default columns
             pass
     return f"/#/experiments/{store.experiment_id}/runs?{urlencode(query)}"

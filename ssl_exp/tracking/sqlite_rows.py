@@ -16,8 +16,8 @@ def new_id() -> str:
     return f"{int(time.time()):08x}{secrets.token_hex(12)}"
 
 
-class Rows:
-    """Of one experiment. The caller holds a transaction."""
+class RowWriter:
+    """Writes the rows of one experiment. The caller holds a transaction."""
 
     def __init__(self, connection: sqlite3.Connection, experiment: int) -> None:
         self._db, self._experiment = connection, experiment

@@ -16,7 +16,7 @@ from ssl_exp.tracking import sqlite_file
 from ssl_exp.tracking.location import ARTIFACTS, Location, local_path
 from ssl_exp.tracking.record import IDENTITY, MODEL, MODEL_FOLDER, Record, Stored
 from ssl_exp.tracking.relocation import follow_move
-from ssl_exp.tracking.sqlite_rows import Rows, new_id
+from ssl_exp.tracking.sqlite_rows import RowWriter, new_id
 from ssl_exp.tracking.store import DeletedExperiment, NoSuchExperiment, Store, write_files
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class SqliteStore(Store):
             weakref.finalize(self, self._db.close)
             follow_move(self._db, database)
             self.experiment_id, self._artifact_root = self._experiment(create)
-        self._rows = Rows(self._db, int(self.experiment_id))
+        self._rows = RowWriter(self._db, int(self.experiment_id))
         #: None if they are not on this machine.
         self.artifacts = local_path(self._artifact_root)
 

@@ -28,7 +28,7 @@ class MixedClusters(NamedTuple):
     unlabeled: Rows
 
 
-class Layout(NamedTuple):
+class PackedColumns(NamedTuple):
     """A column that is constant in a cluster tells its rows nothing, so it is packed away."""
 
     #: (n_rows,): each row's cluster.
@@ -42,7 +42,7 @@ class Layout(NamedTuple):
 
 
 @shared
-def cluster_layout(X: Features, clusters: Rows) -> Layout:
+def cluster_layout(X: Features, clusters: Rows) -> PackedColumns:
     n_clusters = clusters.max() + 1
     example = np.empty(n_clusters, np.intp)
     example[clusters] = np.arange(len(X))
@@ -53,7 +53,7 @@ def cluster_layout(X: Features, clusters: Rows) -> Layout:
     values = np.zeros((len(X), max(widths.max(), 1)))
     values[np.arange(values.shape[1]) < widths[clusters, None]] = X[varies[clusters]]
     bias = np.sqrt(1 + np.square(X[example] * ~varies).sum(axis=1))
-    return Layout(clusters, values, widths, bias)
+    return PackedColumns(clusters, values, widths, bias)
 
 
 def label_counts(clusters: Rows, y: Codes, n_classes: int, n_clusters: int) -> NDArray[np.intp]:

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_exp.arrays import Distributions, Rows, Scores
-from ssl_exp.methods.cluster_rules.layout import Layout, MixedClusters, cluster_layout, label_counts
+from ssl_exp.methods.cluster_rules.layout import (
+    MixedClusters,
+    PackedColumns,
+    cluster_layout,
+    label_counts,
+)
 
 MAX_DEPTH = 6
 MAX_TALLIES_PER_TREE = 8_000
@@ -32,7 +37,7 @@ def worth_growing_together(mixed: MixedClusters) -> bool:
     return n_classes * (mixed.counts.sum(axis=1) @ widths) <= MAX_TALLIES_PER_TREE * n_trees
 
 
-def _root_bins(layout: Layout, labeled: Rows) -> tuple[Bins, Rows, Rows]:
+def _root_bins(layout: PackedColumns, labeled: Rows) -> tuple[Bins, Rows, Rows]:
     """The bins of the clusters, and the row (a position in `labeled`) and bin of every cell."""
     clusters, parts, n_bins = layout.clusters[labeled], [], 0
     widths = layout.widths[clusters]
