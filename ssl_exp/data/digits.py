@@ -12,17 +12,10 @@ from ssl_exp.errors import InputError
 def load_digits(positive: int | None = None) -> Table:
     """All ten classes, or the digit `positive` against the rest."""
     features, digits = datasets.load_digits(return_X_y=True, as_frame=True)
-    if positive is None:
-        return Table(
-            features,
-            digits.to_numpy(np.intp),
-            tuple("0123456789"),
-            UnitRangeEncoder(),
-            groups=copy_groups(features),
-        )
-    if positive not in range(10):
-        raise InputError(f"dataset.positive must be a digit from 0 to 9, not {positive!r}.")
-    codes = (digits == positive).to_numpy(np.intp)
-    return Table(
-        features, codes, ("other", str(positive)), UnitRangeEncoder(), groups=copy_groups(features)
-    )
+    classes = tuple("0123456789")
+    if positive is not None:
+        if positive not in range(10):
+            raise InputError(f"dataset.positive must be a digit from 0 to 9, not {positive!r}.")
+        digits, classes = digits == positive, ("other", str(positive))
+    codes = digits.to_numpy(np.intp)
+    return Table(features, codes, classes, UnitRangeEncoder(), groups=copy_groups(features))

@@ -121,10 +121,7 @@ def read_file(
         raise InputError("dataset.drop, text and group do not apply to a LIBSVM file.")
     else:
         features, first_index = libsvm.to_matrix(sheet.cells[libsvm.PAIRS])
-        encoder, notes = (
-            SparseEncoder(first_index),
-            [f"{features.shape[1]:,} sparse columns."],
-        )
+        encoder, notes = SparseEncoder(first_index), [f"{features.shape[1]:,} sparse columns."]
     notes = [*sheet.notes, describe_target(name, codes, classes), *notes]
     table = Table(
         features, codes, classes, encoder, tuple(notes), groups, sample == "random", *n_added
@@ -175,9 +172,7 @@ def _features(
     left_out = [f"{name!r} ({kind})" for name, kind in kinds.items() if kind not in READERS]
     left_out += [f"{name!r} (dataset.drop)" for name in dropped]
     left_out += [f"{name!r} (an earlier result)" for name in results]
-    readings = settle(
-        sheet, {name: judged[name] for name in judged if kinds[name] in READERS}, form
-    )
+    readings = settle(sheet, {n: judged[n] for n in judged if kinds[n] in READERS}, form)
     features, unread = read_features(sheet, readings)
     group = None if group is None else find_column(group, names, "dataset.group")
     screened = screen(sheet.cells.drop(columns=[target, *results]), features, codes, group, kept)
@@ -189,13 +184,10 @@ def _features(
             f"No column is left to learn from. Left out: {_listed(left_out) or 'none'}. "
             "Name free text with dataset.text, and a column that is no ID with dataset.keep."
         )
-    notes = [
-        f"{title}: {_listed(listed)}."
-        for kind, title in TITLES.items()
-        if (
-            listed := [_described(name, readings[name]) for name in readings if kinds[name] == kind]
-        )
-    ]
+    notes = []
+    for kind, title in TITLES.items():
+        if named := [_described(name, readings[name]) for name in readings if kinds[name] == kind]:
+            notes.append(f"{title}: {_listed(named)}.")
     if left_out:
         undo = " dataset.keep names any that is no ID." * ("ID" in kinds.values())
         notes.append(f"Left out: {_listed(left_out)}.{undo}")

@@ -1,6 +1,7 @@
 """The target column: its classes, and which rows have one."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,20 +28,20 @@ def read_target(
 ) -> tuple[Codes, tuple[str, ...]]:
     """Each row's class index, and the classes in their most common spelling."""
     blank = {"", *(class_key(str(marker)) for marker in unlabeled or ())}
-    counts: dict[str, int] = {}
+    name = str(column.name)
+    counts: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     for typed, count in column.str.strip().value_counts().items():
         if (key := class_key(typed)) not in blank:
-            counts[key] = counts.get(key, 0) + count
-            _check_same_class(str(column.name), spelling.setdefault(key, typed), typed)
-    name = str(column.name)
+            counts[key] += count
+            _check_same_class(name, spelling.setdefault(key, typed), typed)
     if classes_may_be_missing and len(counts) < 2:
         positive = None
     else:
         _check_classes(name, counts, spelling, len(column))
     if unlabeled is None:
         _check_markers(name, spelling)
-    keys = _in_order(list(counts))
+    keys = list(_numbers(sorted(counts)).sort_values(kind="stable").index)
     if positive is not None and class_key(str(positive)) not in keys:
         raise InputError(
             f"dataset.positive is {positive!r}, but the classes are {_listed(spelling)}."
@@ -87,10 +88,6 @@ def _numbers(keys: list[str]) -> pd.Series:
     return to_numbers(pd.Series(keys, index=keys, dtype="str"))
 
 
-def _in_order(keys: list[str]) -> list[str]:
-    return list(_numbers(sorted(keys)).sort_values(kind="stable").index)
-
-
 def _check_same_class(name: str, first: str, second: str) -> None:
     """As numbers 1.1 and 1.10 are equal, but as section numbers or versions they are not."""
     parts = [re.fullmatch(r"[0-9]+\.([0-9]*[1-9]0*)", typed) for typed in (first, second)]
@@ -101,9 +98,7 @@ def _check_same_class(name: str, first: str, second: str) -> None:
         )
 
 
-def _check_classes(
-    name: str, counts: dict[str, int], spelling: dict[str, str], n_rows: int
-) -> None:
+def _check_classes(name: str, counts: Counter[str], spelling: dict[str, str], n_rows: int) -> None:
     if not counts:
         raise InputError(f"The target {name!r} has no labels. Label a few rows of each class.")
     if len(counts) == 1:
@@ -111,7 +106,7 @@ def _check_classes(
             f"The target {name!r} has only one class, {_listed(spelling)}. "
             "Label a few rows of another class too: a blank means unlabeled, not 'no'."
         )
-    n_values, mostly_distinct = len(counts), len(counts) > sum(counts.values()) / 2
+    n_values, mostly_distinct = len(counts), len(counts) > counts.total() / 2
     too_many = n_values > MAX_CLASSES or n_values > max(30, n_rows / 2)
     numbers = _numbers([key for key in counts if key not in MARKERS])
     if n_values > 2 and numbers.notna().mean() > 0.9:

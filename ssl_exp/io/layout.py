@@ -102,10 +102,8 @@ def _row_with_names(grid: Grid, rows: Rows, counts: Rows, names: Sequence[str]) 
 
 def _header_goes_on(grid: Grid, rows: Rows) -> bool:
     """In a header of two rows, a name that was merged over both stands in each."""
-    if len(rows) < 3 or not set(grid[rows[0]].as_py()) & set(grid[rows[1]].as_py()) - {""}:
-        return False
-    like_names, like_data = _votes(grid, rows[1:])
-    return like_names > 0 and like_data == 0
+    top = [set(grid[row].as_py()) - {""} for row in rows[:2]]
+    return len(rows) > 2 and bool(top[0] & top[1]) and _is_surely_header(grid, rows[1:])
 
 
 def _first_full_row(counts: Rows, lengths: Rows) -> int:
@@ -144,9 +142,11 @@ def _votes(grid: Grid, rows: Rows) -> tuple[int, int]:
 
 def _starts_with_group_names(grid: Grid, rows: Rows, counts: Rows) -> bool:
     """A row with gaps stands above a header."""
-    if len(rows) < 3 or counts[rows[0]] >= counts[rows[1]]:
-        return False
-    like_names, like_data = _votes(grid, rows[1:])
+    return len(rows) > 2 and counts[rows[0]] < counts[rows[1]] and _is_surely_header(grid, rows[1:])
+
+
+def _is_surely_header(grid: Grid, rows: Rows) -> bool:
+    like_names, like_data = _votes(grid, rows)
     return like_names > 0 and like_data == 0
 
 

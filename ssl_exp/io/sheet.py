@@ -29,6 +29,7 @@ from ssl_exp.io.records import is_arff, is_json, read_arff, read_json
 from ssl_exp.io.typed import frame_cells
 from ssl_exp.io.unpack import is_workbook, unpack
 from ssl_exp.io.workbook import read_workbook
+from ssl_exp.settings import check_choice, check_flag
 
 MARKS = {name: mark for mark, name in SEPARATORS.items()} | {r"\t": "\t"}
 
@@ -47,10 +48,10 @@ class Form:
 
     def __post_init__(self) -> None:
         for name in ("quoted", "header", "day_first"):
-            if getattr(self, name) not in (None, True, False):
-                raise InputError(f"dataset.{name} is true or false, not {getattr(self, name)!r}.")
-        if self.decimal not in (None, "point", "comma"):
-            raise InputError(f"dataset.decimal is point or comma, not {self.decimal!r}.")
+            if getattr(self, name) is not None:
+                check_flag(f"dataset.{name}", getattr(self, name))
+        if self.decimal is not None:
+            check_choice("dataset.decimal", self.decimal, ("point", "comma"))
         if self.separator and not re.fullmatch(
             r'[^"\r\n]', MARKS.get(self.separator, str(self.separator))
         ):
