@@ -1,14 +1,11 @@
 """DBSCAN from a fixed number of neighbors for each row, so in memory that `eps` does not affect."""
 
-from numbers import Integral, Real
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ssl_exp.arrays import Features, Mask, Rows, Scores
-from ssl_exp.errors import InputError
 from ssl_exp.geometry.exact_search import Neighbors, search_all_pairs
 from ssl_exp.geometry.neighbors import SHARED_WIDTHS, nearest_neighbors
 from ssl_exp.geometry.points import (
@@ -20,6 +17,7 @@ from ssl_exp.geometry.points import (
     squared_norms,
 )
 from ssl_exp.memo import shared
+from ssl_exp.settings import check_number
 
 NOISE = -1
 #: With the default `eps`, at least this share of the rows are core rows.
@@ -43,7 +41,7 @@ def default_eps(X: Features, min_samples: int) -> float:
 
 def noise_flags(X: Features, eps: float, min_samples: int) -> Mask:
     """The rows that DBSCAN calls noise: no core row, and not within `eps` of one."""
-    _check_eps(eps)
+    check_number("eps", eps, above=0)
     distances, indices = _neighbors(X, min_samples)
     core = _core_distances(distances, min_samples) <= eps
     # A row that is not core has fewer than min_samples rows within eps, so its list is complete.
@@ -58,7 +56,7 @@ def screened_noise_flags(X: Features, eps: float, min_samples: int) -> Mask:
     X = as_table(X)
     if sparse.issparse(X) or not 1 <= min_samples <= SCREENED_ROWS <= len(X):
         return noise_flags(X, eps, min_samples)
-    _check_eps(eps)
+    check_number("eps", eps, above=0)
     core, flags = np.zeros((2, len(X)), bool)
     for rows in np.array_split(KDTree(X, SCREENED_ROWS).indices, len(X) // SCREENED_ROWS):
         local = X[rows] - X[rows[0]]
@@ -74,7 +72,7 @@ def screened_noise_flags(X: Features, eps: float, min_samples: int) -> Mask:
 @shared
 def dbscan_clusters(X: Features, eps: float, min_samples: int) -> Rows:
     """Each row's cluster, numbered as scikit-learn's DBSCAN does; -1 for noise."""
-    _check_eps(eps)
+    check_number("eps", eps, above=0)
     distances, indices = _neighbors(X, min_samples, at_least=SHARED_WIDTHS[-1])
     n_rows = len(distances)
     core = _core_distances(distances, min_samples) <= eps
@@ -132,8 +130,7 @@ def _outline(X: Features) -> Features:
 
 
 def _neighbors(X: Features, min_samples: int, at_least: int = 0) -> Neighbors:
-    if not isinstance(min_samples, Integral) or min_samples < 1:
-        raise InputError(f"min_samples must be a whole number from 1 up, not {min_samples!r}.")
+    check_number("min_samples", min_samples, whole=True, at_least=1)
     return nearest_neighbors(X, min(max(min_samples - 1, at_least), X.shape[0] - 1))
 
 
@@ -143,8 +140,3 @@ def _core_distances(distances: Scores, min_samples: int) -> Scores:
     if min_samples > len(distances):
         return np.full(len(distances), np.inf)
     return distances[:, min_samples - 2]
-
-
-def _check_eps(eps: float) -> None:
-    if not isinstance(eps, Real) or not 0 < eps < np.inf:
-        raise InputError(f"eps must be a positive number, not {eps!r}.")
