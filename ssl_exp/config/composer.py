@@ -159,10 +159,8 @@ class Composer:
         for group in ("job_logging", "hydra_logging"):
             heeded += (group,) * (composed.choices.get(f"hydra/{group}") in ("none", "disabled"))
         for key, value in leaves(composed.hydra):
-            if not key.startswith(heeded) and value not in (
-                plain.get(key, ()),
-                _ALWAYS.get(key, ()),
-            ):
+            harmless = (plain.get(key, ()), _ALWAYS.get(key, ()))
+            if not key.startswith(heeded) and value not in harmless:
                 raise InputError(
                     f"hydra.{key} would have no effect: Hydra only composes the config here. "
                     "Runs go to tracking.uri, files to output, and workers= spreads the runs."

@@ -79,6 +79,10 @@ class Assignment:
         return {**old, **{name: self._merged(old.get(name), item) for name, item in new.items()}}
 
 
+def key_of(override: str) -> str:
+    return override.lstrip("+~").partition("=")[0]
+
+
 def leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Each value that is no dict, with its dotted key."""
     for name, value in tree.items():

@@ -6,7 +6,7 @@ from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from ssl_exp.config.overrides import Tree
+from ssl_exp.config.overrides import Tree, key_of
 
 
 def pinned(today: Tree, stored: Tree, typed: Collection[str]) -> Iterator[tuple[str, Any, str]]:
@@ -15,7 +15,7 @@ def pinned(today: Tree, stored: Tree, typed: Collection[str]) -> Iterator[tuple[
     `typed` are the overrides that gave `stored`. A setting that this package no longer has comes
     with an empty override, and one that it did not have then keeps its default.
     """
-    typed_keys = {".".join(text.lstrip("+~").partition("=")[0].split(".")[:2]) for text in typed}
+    typed_keys = {".".join(key_of(text).split(".")[:2]) for text in typed}
     for group in (name for name in stored if name in today):
         now, then = today[group], stored[group]
         if not (isinstance(now, dict) and isinstance(then, dict)):

@@ -1,5 +1,6 @@
 """Interpolations resolved by OmegaConf, once for each distinct section and what it refers to."""
 
+import functools
 import os
 import re
 from typing import Any
@@ -18,7 +19,6 @@ _NO_TEXT = re.compile(r"(?i)[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|true|false")
 
 class Resolver:
     def __init__(self) -> None:
-        self._mentions: dict[str, list[str]] = {}
         self._resolved: dict[tuple[str, ...], Any] = {}
 
     def job(self, job: Job) -> Job:
@@ -32,7 +32,7 @@ class Resolver:
     def _section(self, name: str, tree: Tree, texts: dict[str, str]) -> Any:
         needed = [name]
         for section in needed:
-            needed += [w for w in self._words(texts[section]) if w in tree and w not in needed]
+            needed += [w for w in _words(texts[section]) if w in tree and w not in needed]
         key = (*needed, *(texts[section] for section in needed))
         if key not in self._resolved:
             try:
@@ -48,11 +48,11 @@ class Resolver:
             self._resolved[key] = resolved[name]
         return self._resolved[key]
 
-    def _words(self, text: str) -> list[str]:
-        """Every word that could name a section which `text` refers to."""
-        if text not in self._mentions:
-            self._mentions[text] = sorted(set(re.findall(r"[\w-]+", text.partition("${")[2])))
-        return self._mentions[text]
+
+@functools.lru_cache(maxsize=4096)
+def _words(text: str) -> list[str]:
+    """Every word that could name a section which `text` refers to."""
+    return sorted(set(re.findall(r"[\w-]+", text.partition("${")[2])))
 
 
 def _prepared(key: str, value: Any) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ssl_exp.components import targets_in
+from ssl_exp.config.overrides import key_of
 from ssl_exp.config.pinning import pinned, spelled
 from ssl_exp.config.request import Request
 from ssl_exp.console import Console
@@ -50,8 +51,8 @@ def main(request: Request) -> "pd.DataFrame":
 
 def _request_for(original: StoredRun, stored: Settings, request: Request) -> Request:
     """The run's options, then its values where today's differ, then what this command adds."""
-    given = [text for text in request.overrides if _key_of(text) not in ("task", "run")]
-    given_keys = {_key_of(text) for text in given}
+    given = [text for text in request.overrides if key_of(text) not in ("task", "run")]
+    given_keys = {key_of(text) for text in given}
     if request.table is not None:
         given_keys.add("dataset.path")
     is_first_release = "encoder" not in original.params
@@ -81,10 +82,6 @@ def _request_for(original: StoredRun, stored: Settings, request: Request) -> Req
         else:
             Console().notice(f"The run had {key}={value}, a setting that no longer exists.")
     return replace(request, overrides=(*options, *values, *given), multirun=False)
-
-
-def _key_of(override: str) -> str:
-    return override.lstrip("+~").partition("=")[0]
 
 
 def _typed(run: StoredRun) -> list[str]:
