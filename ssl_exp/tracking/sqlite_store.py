@@ -28,6 +28,13 @@ _FINISHED_SINCE = f"""
     WHERE r.rowid > :since AND {_ACTIVE} AND r.status = 'FINISHED'
       AND t.key = '{IDENTITY}' AND t.run_uuid = r.run_uuid
     ORDER BY r.rowid"""
+_AS_JSON = "SELECT json_group_object(key, {value}) FROM {table} WHERE run_uuid = r.run_uuid"
+#: Prefix, table, value and type. Metrics go as text, because JSON would round them to 15 digits.
+_PARTS = (
+    ("params.", "params", "value", object),
+    ("metrics.", "latest_metrics", "iif(is_nan, 'nan', printf('%!.17g', value))", float),
+    ("tags.", "tags", "value", object),
+)
 
 
 class SqliteStore(Store):
@@ -82,31 +89,14 @@ class SqliteStore(Store):
     def results(self) -> "pd.DataFrame":
         import pandas as pd
 
-        query = f"SELECT run_uuid, status, start_time FROM runs r WHERE {_ACTIVE} ORDER BY rowid"
+        runs = f"FROM runs r WHERE {_ACTIVE} ORDER BY rowid"
         with self.guarded(), sqlite_file.transaction(self._db, "DEFERRED"):
-            runs = pd.DataFrame(self._select(query), columns=["run_id", "status", "start_time"])
-            parts = [runs]
-            for prefix, table in (
-                ("params", "params"),
-                ("metrics", "latest_metrics"),
-                ("tags", "tags"),
-            ):
-                # JSON would round the metrics to 15 digits.
-                value = (
-                    "iif(is_nan, 'nan', printf('%!.17g', value))"
-                    if prefix == "metrics"
-                    else "value"
-                )
-                by_run = f"""
-                    SELECT json_group_object(key, {value}) FROM {table}
-                    WHERE run_uuid = r.run_uuid"""
-                found = self._select(
-                    f"SELECT ({by_run}) FROM runs r WHERE {_ACTIVE} ORDER BY rowid"
-                )
-                part = pd.DataFrame([json.loads(row) for (row,) in found], dtype=object)
-                parts.append(
-                    part.astype(float if prefix == "metrics" else object).add_prefix(f"{prefix}.")
-                )
+            found = self._select(f"SELECT run_uuid, status, start_time {runs}")
+            parts = [pd.DataFrame(found, columns=["run_id", "status", "start_time"])]
+            for prefix, table, value, dtype in _PARTS:
+                own = _AS_JSON.format(value=value, table=table)
+                rows = [json.loads(row) for (row,) in self._select(f"SELECT ({own}) {runs}")]
+                parts.append(pd.DataFrame(rows, dtype=object).astype(dtype).add_prefix(prefix))
         return pd.concat(parts, axis=1)
 
     def series(self, name: str) -> "pd.DataFrame":
