@@ -29,22 +29,19 @@ def main() -> int:
             return 0
         results = perform(request)
     except InputError as error:
-        print(f"Error: {without_password(str(error))}", file=sys.stderr)
-        return BAD_INPUT
+        return _end(BAD_INPUT, f"Error: {without_password(str(error))}")
     except KeyboardInterrupt:
-        print(
-            "Stopped. What was finished is kept; the same command does the rest.", file=sys.stderr
-        )
-        return INTERRUPTED
-    if request.common("task") in ("run", "repeat") and (
-        failed := (results["status"] == "FAILED").sum()
-    ):
-        print(
-            f"{failed} of {len(results)} runs failed; the same command retries them.",
-            file=sys.stderr,
-        )
-        return FAILED
+        message = "Stopped. What was finished is kept; the same command does the rest."
+        return _end(INTERRUPTED, message)
+    has_runs = request.common("task") in ("run", "repeat")
+    if has_runs and (n := (results["status"] == "FAILED").sum()):
+        return _end(FAILED, f"{n} of {len(results)} runs failed; the same command retries them.")
     return 0
+
+
+def _end(status: int, message: str) -> int:
+    print(message, file=sys.stderr)
+    return status
 
 
 if __name__ == "__main__":

@@ -81,10 +81,8 @@ class LapRLS(GraphClassifier):
 
     def _infer_on_graph(self, graph: Graph, y: Codes) -> Distributions:
         labeled, centers = y != UNLABELED, self._draw_centers(y)
-        self.centers_, self.gamma_ = (
-            self.X_[centers],
-            self.gamma or 1 / (variances(self.X_).sum() or 1),
-        )
+        self.centers_ = self.X_[centers]
+        self.gamma_ = self.gamma or 1 / (variances(self.X_).sum() or 1)
         kernel, degree = self._kernel(self.X_), degrees(graph)
         # The loss on the labeled rows and the smoothness are one quadratic form in the scores.
         weight = self.smoothness / degree.sum()
