@@ -127,7 +127,7 @@ def test_what_always_holds_may_be_asked_of_hydra():
         ("+hints.l2tsvn.lam=1", "Nothing reads"),
         ("ssl_method=none +ssl_method.k=3", "Nothing reads"),
         ("+precision=0.9", "Nothing reads"),
-        ("port=5000", "comes with task=ui"),
+        ("port=5000", "comes with task=annotate or task=ui"),
         ("query=random +query.search.rounds={low:1,high:3}", "searches only"),
         ("dataset=file +dataset.nonsense=1", "Nothing reads"),
         ("dataset=file dataset.path=a.csv +dataset.id=1", "dataset.id"),
