@@ -7,7 +7,7 @@ brings in neither Hydra nor MLflow.
 import importlib
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _HOMES = {"run": "api", "Labeler": "labeler", "LabeledKFold": "methods.splitter"}
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssl_exp.arrays import Codes, Distributions, Rows
+from ssl_exp.arrays import Codes, Distributions, Mask, Rows
 from ssl_exp.components import locate
 from ssl_exp.learning.decision import decide, probabilities_and_classes
 from ssl_exp.learning.folds import assign_folds
@@ -22,6 +22,9 @@ class OutOfFold(NamedTuple):
     rows: Rows
     predicted: Codes
     probabilities: Distributions
+
+    def take(self, some: Rows | Mask) -> "OutOfFold":
+        return OutOfFold(self.rows[some], self.predicted[some], self.probabilities[some])
 
 
 def folds_of(labels: Labels, n_folds: int, seed: int) -> list[Rows]:

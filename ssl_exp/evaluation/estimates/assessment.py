@@ -67,8 +67,8 @@ class Assessment:
             learner, loop.training, np.intersect1d(self._compared, self.unlabeled)
         )
         is_labeled = labels.labeled[found.rows]
-        self._by_folds = OutOfFold(*(part[~is_labeled] for part in found))
-        self.predictions.put(OutOfFold(*(part[is_labeled] for part in found)))
+        self._by_folds = found.take(~is_labeled)
+        self.predictions.put(found.take(is_labeled))
         rows = np.append(found.rows[is_labeled], self._audited())
         own = self.predictions.take(rows)
         self.held_out = held_out = OutOfFold(rows, own.predicted, own.probabilities)
@@ -159,7 +159,7 @@ class Assessment:
         frame, others = predictions.take(self.frame), self._apart(np.flatnonzero(~labels.given))
         if predictions is self.predictions:  # like is compared with like: the folds' models
             _, places, own = np.intersect1d(self.frame, self._by_folds.rows, return_indices=True)
-            frame.put(OutOfFold(places, *(part[own] for part in self._by_folds[1:])))
+            frame.put(self._by_folds.take(own)._replace(rows=places))
         return Evidence(
             held_out=held_out,
             truth=labels.codes[rows],

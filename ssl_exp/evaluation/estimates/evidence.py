@@ -26,7 +26,7 @@ KNOTS = np.array([-1.5, 0.0, 1.5, 3.0, 4.5])
 BEND, HIT, CLASS_HIT, RIVAL = 0.45, 0.7, 0.5, 1.5
 #: Labels that may have been sought out count as this much each. They reveal the shares only by
 #: comparing held-out predictions with the final model's, which never match exactly.
-SOUGHT_WEIGHT = 0.6
+SOUGHT_WEIGHT = 0.5
 #: The prior deviation of each class's bias is the first plus the second over the number of classes:
 #: of two classes, either may have been sought out a hundredfold; of many, few can be.
 BIAS = (0.9, 2.8)
