@@ -3,12 +3,13 @@
 import importlib
 from typing import Any
 
+from ssl_exp.components import BASELINE
 from ssl_exp.config.composer import CONFIG_DIR
 from ssl_exp.config.keys import check_ranges
 from ssl_exp.config.recipe import Recipe, read_recipe
 from ssl_exp.config.request import Request
 from ssl_exp.errors import InputError
-from ssl_exp.settings import check_choice, check_flag, whole_number
+from ssl_exp.settings import Settings, check_choice, check_flag, whole_number
 
 #: The tasks that learn from one config. A sweep checks the same when it is planned.
 LABELING = ("label", "annotate")
@@ -27,6 +28,7 @@ def perform(request: Request) -> Any:
     _check_how_it_runs(request, task)
     for job in request.jobs:
         check_ranges(job.config)
+        _check_baseline(job.config)
     if task != "run":
         recipe = read_recipe(request.single())
         if task in LABELING:
@@ -42,6 +44,16 @@ def check_components(recipe: Recipe) -> None:
         check_component(group, getattr(recipe, group))
     for group, space in recipe.spaces.items():
         check_space(group, getattr(recipe, group), space)
+
+
+def _check_baseline(config: Settings) -> None:
+    for group in (g for g in config if isinstance(config[g], dict) and BASELINE in config[g]):
+        own = config[group][BASELINE]
+        if group != "classifier" or not isinstance(own, dict) or "_target_" not in own:
+            raise InputError(
+                f"{group}.{BASELINE} cannot be used. Give the baseline a whole classifier, as in "
+                f"+classifier.{BASELINE}={{_target_:sklearn.svm.LinearSVC,C:3}}."
+            )
 
 
 def _check_how_it_runs(request: Request, task: str) -> None:

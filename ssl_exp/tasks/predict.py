@@ -15,6 +15,7 @@ from ssl_exp.labeling.table_rows import with_results
 from ssl_exp.tracking.model_source import fetch_predictor
 
 PREDICTIONS = "predictions.csv"
+MOST_LISTED = 10
 
 
 def main(request: Request) -> pd.DataFrame:
@@ -37,7 +38,8 @@ def main(request: Request) -> pd.DataFrame:
         results = predictor.predict(features)
     as_typed = with_results(sheet.cells, results)
     counts = results["predicted_label"].value_counts()
-    listed = ", ".join(f"{count:,} {name!r}" for name, count in counts.items())
+    listed = ", ".join(f"{count:,} {name!r}" for name, count in counts[:MOST_LISTED].items())
+    listed += f", ... ({len(counts)} classes)" * (len(counts) > MOST_LISTED)
     if folder is None:
         console.say(f"Predicted: {listed}.")
     elif config["dry_run"]:

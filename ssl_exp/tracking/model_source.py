@@ -15,7 +15,8 @@ from ssl_exp.tracking.record import model_uri
 
 def fetch_predictor(model: str, tracking: dict[str, Any]) -> Predictor:
     """`model` is a run id, an MLflow model URI or a folder. No code that it carries is run."""
-    uri = model_uri(model) if re.fullmatch("[0-9a-f]{32}", model) else model
+    run = re.fullmatch("(?:runs:/)?([0-9a-f]{32})", model)
+    uri = model_uri(run[1]) if run else model
     with tempfile.TemporaryDirectory() as scratch:
         if re.match(r"[\w+-]{2,}:/", uri):
             folder = fetch(locate_store(tracking), uri, scratch)

@@ -153,6 +153,8 @@ def test_what_always_holds_may_be_asked_of_hydra():
         ("seed=range(10000000000)", "the limit is 500,000"),
         ("-m experiment=thesis seed=range(1000)", "7,040,000 comb"),
         ("task=label dry_run=no", "true or false"),
+        ("+classifier._baseline_={C:3}", "a whole classifier"),
+        ("+ssl_method._baseline_={_target_:sklearn.svm.SVC}", "a whole classifier"),
         ("task=label classifier=svm tune=c +classifier.search.D={low:1,high:2}", "'D'"),
         ("task=label +dataset.nonsense=1", "Nothing reads"),
         ("task=predict dry_run=no", "true or false"),

@@ -60,3 +60,9 @@ def test_many_classes_of_one_label_each_are_read_and_counted(prefix):
     note = describe_target("y", pd.Series(codes).to_numpy(), classes)
     assert "150 labels of 150 classes" in note
     assert len(note) < 120
+
+
+@pytest.mark.parametrize("marker", ["TODO", "-999"])
+def test_a_placeholder_beside_two_classes_is_asked_about(marker):
+    with pytest.raises(InputError, match="ambiguous"):
+        read_target(pd.Series(["0", "1", marker] * 5, name="y"))

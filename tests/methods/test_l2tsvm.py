@@ -129,3 +129,11 @@ def test_full_columns_in_a_wide_sparse_matrix_give_the_dense_result():
     dense, found = L2TSVM().fit(X, y), L2TSVM().fit(sparse.csr_array(X), y)
     assert found.objective_ == pytest.approx(dense.objective_, rel=1e-4)
     np.testing.assert_array_equal(found.transduction_, dense.transduction_)
+
+
+def test_many_classes_reach_as_low_an_objective_in_fewer_levels(monkeypatch):
+    X, truth = make_blobs(480, 12, centers=12, cluster_std=3, random_state=0)
+    y = np.where(np.arange(len(truth)) < 100, truth, -1)
+    quick = L2TSVM().fit(X / 10, y)
+    monkeypatch.setattr("ssl_exp.methods.l2tsvm.MANY_CLASSES", 12)
+    assert quick.objective_ < 1.02 * L2TSVM().fit(X / 10, y).objective_

@@ -35,3 +35,13 @@ def test_a_run_without_a_model_says_how_to_get_one(workdir):
     run_id = ssl_exp.run(*TABLE, "seed=0,1")["run_id"][0]
     with pytest.raises(InputError, match="task=repeat"):
         ssl_exp.run("task=predict", f"model={run_id}", f"dataset.path={NEW}", "output=new")
+
+
+def test_many_classes_are_counted_and_a_runs_uri_names_its_model(workdir, capsys):
+    table = pd.DataFrame({"x": [row / 7 for row in range(240)], "y": sorted("abcdefghijkl" * 20)})
+    settings = ["dataset.target=y", "ssl_method=none", "classifier=tree", "fraction=0"]
+    run_id = ssl_exp.run(*settings, "classifier.max_depth=null", table=table)["run_id"][0]
+    ssl_exp.run("task=predict", f"model=runs:/{run_id}", table=table)
+    line = capsys.readouterr().out.splitlines()[-1]
+    assert line.endswith(", ... (12 classes).")
+    assert line.count("'") == 20
