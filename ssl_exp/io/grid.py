@@ -31,24 +31,29 @@ def split_lines(text: str, separator: str) -> Grid:
     """The rows of text without quotes, at a one-byte separator. No cell becomes a Python string."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    content = (text if text.endswith("\n") else text + "\n").encode()
+    content = ("\n" + text if text.endswith("\n") else f"\n{text}\n").encode()
     codes = np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))
-    rows = np.append(0, np.flatnonzero(codes[ends] == ord("\n")) + 1)
+    is_border = codes == ord("\n")
+    breaks = np.flatnonzero(is_border)
+    is_border |= codes == ord(separator)
+    borders = np.flatnonzero(is_border)
+    rows = borders.searchsorted(breaks)
     check_shape(len(rows) - 1, np.diff(rows).max())
-    ends -= np.arange(len(ends))
-    offsets = pa.py_buffer(np.append(0, ends))
+    borders -= np.arange(len(borders), dtype=np.int32)
+    offsets = pa.py_buffer(borders)
     letters = pa.py_buffer(content.translate(None, f"{separator}\n".encode()))
-    return Grid.from_arrays(rows, pa.LargeStringArray.from_buffers(len(ends), offsets, letters))
+    cells = pa.LargeStringArray.from_buffers(len(borders) - 1, offsets, letters)
+    return Grid.from_arrays(rows, cells)
 
 
 def to_cells(grid: Grid, rows: Rows, columns: Iterable[int]) -> pd.DataFrame:
     """Those cells, under the row numbers that a spreadsheet shows. Short rows get blanks."""
     offsets = grid.offsets.to_numpy()
     starts, lengths = offsets[rows], np.diff(offsets)[rows]
-    values, cells = grid.values, {}
+    values, cells, shortest = grid.values, {}, lengths.min(initial=2**31)
     for column in columns:
-        text = values.take(pa.array(starts + column, mask=column >= lengths))
+        beyond = None if column < shortest else column >= lengths
+        text = values.take(pa.array(starts + column, mask=beyond))
         cells[column] = pd.arrays.ArrowStringArray(
             text.fill_null("") if text.null_count else text, dtype=_TEXT
         )
