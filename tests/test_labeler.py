@@ -195,3 +195,12 @@ def test_one_label_of_a_third_class_brings_no_score_and_no_verdict(population):
     table, truth = population
     labeler = Labeler(table.assign(y=truth[:150].mask(truth.index[:150] == 0, "maybe")), "y")
     assert "expected_f1" not in labeler.estimate() and "hinges on 'maybe'" in labeler.summary()
+
+
+def test_with_hardly_a_row_left_the_score_is_that_of_new_rows(population):
+    table, truth = population
+    labeler = Labeler(table[:300].assign(y=truth[:297]), "y", *QUICK)
+    assert "on new rows" in labeler.summary() and 0.5 < labeler.estimate()["expected_f1"] < 0.9
+    assert labeler.estimate()["expected_share"] == pytest.approx(
+        np.mean(truth[:300] == "yes"), abs=0.01
+    )

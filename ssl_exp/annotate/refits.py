@@ -147,11 +147,11 @@ class Refits:
     def _write_results(self, snapshot: Snapshot, changes: int) -> None:
         folder = self._ledger.folder
         written: Written = self._trainer.call(
-            _write_beside_the_page, snapshot, self._write, folder.path, folder._as_read
+            _write_beside_the_page, snapshot, self._write, folder.path, folder.as_read
         )
         self._say("\n".join(written.lines))
         with self._desk.lock:
-            folder._as_read, self._written_at = written.sheets, changes
+            folder.as_read, self._written_at = written.sheets, changes
             self._shown["written"] = written.lines
             self._keep(written.progress)
 
@@ -175,5 +175,5 @@ def _write_beside_the_page(
     session: Session, write: Writer, path: Path, sheets: dict[str, bytes | None]
 ) -> Written:
     folder = _LentFolder(path, session)
-    folder._as_read = sheets
-    return Written(write(folder), session.progress, folder._as_read)
+    folder.as_read = sheets
+    return Written(write(folder), session.progress, folder.as_read)

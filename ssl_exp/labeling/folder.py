@@ -27,12 +27,15 @@ WRITTEN = (LABELED, REPORT, ANSWERS, PROGRESS, *TO_FILL)
 
 
 class Folder:
-    """A session's output folder. Use it in a `with` block, which locks it."""
+    """A session's output folder. Use it in a `with` block, which locks it.
+
+    `as_read` has the content of each sheet when it was last read or written.
+    """
 
     def __init__(self, path: Path, session: Session) -> None:
         self.path, self.session = path, session
         self._lock = FileLock(path / ".lock", blocking=False, thread_local=False)
-        self._as_read: dict[str, bytes | None] = dict.fromkeys(TO_FILL)
+        self.as_read: dict[str, bytes | None] = dict.fromkeys(TO_FILL)
 
     def __enter__(self) -> "Folder":
         with writing_to(self.path):
@@ -71,8 +74,8 @@ class Folder:
                 raise answers.refusal(unknown)
             is_current = sheet.has_current_keys
         before, unknown = [answer[:2] for answer in answers], []
-        self._as_read = {name: self._content(name) for name in TO_FILL}
-        for path in [self.path / name for name in TO_FILL if self._as_read[name]] + elsewhere:
+        self.as_read = {name: self._content(name) for name in TO_FILL}
+        for path in [self.path / name for name in TO_FILL if self.as_read[name]] + elsewhere:
             is_own = path.parent == self.path and path.name in TO_FILL
             sheet = read_answers(path, session.rows, None if is_own else self.path / BATCH)
             unknown += answers.add(sheet.answers)
@@ -114,7 +117,7 @@ class Folder:
         with writing_to(self.path):
             write_csv(batch, self.path / BATCH)
             write_atomically(self.path / WORKBOOK, batch_workbook(batch, self.session.classes))
-        self._as_read |= {name: self._content(name) for name in (BATCH, WORKBOOK)}
+        self.as_read |= {name: self._content(name) for name in (BATCH, WORKBOOK)}
         return True
 
     def replace_review(self, current: Round | None) -> bool:
@@ -126,7 +129,7 @@ class Folder:
         sheet = self.session.rows.sheet([Question(row, REVIEWED) for row in rows], suspects)
         with writing_to(self.path):
             write_csv(sheet, self.path / REVIEW)
-        self._as_read[REVIEW] = self._content(REVIEW)
+        self.as_read[REVIEW] = self._content(REVIEW)
         return True
 
     def unread_batches(self, given: Path | None) -> list[Path]:
@@ -142,7 +145,7 @@ class Folder:
         ]
 
     def _set_aside(self, *names: str) -> bool:
-        if any(self._content(name) != self._as_read[name] for name in names):
+        if any(self._content(name) != self.as_read[name] for name in names):
             return False
         with writing_to(self.path):
             for name in names:

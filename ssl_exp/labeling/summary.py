@@ -41,6 +41,8 @@ def expectation(current: Round) -> str:
     text = (
         f"Expected {name}: {estimate.score.value:.2f} ({LEVEL:.0%} interval {span(estimate.score)})"
     )
+    if current.assessment and current.assessment.is_for_new_rows:
+        text += " on new rows"
     if estimate.gain == (0, 0, 0):
         return f"{text}, from the labeled rows alone."
     return (
@@ -68,7 +70,7 @@ def why_no_estimate(current: Round) -> str:
     lead = "No score, class share or confidence is shown:"
     if not assessment.missing:
         return f"{lead} it takes two labels each of two classes. Answer rows until there are."
-    cause = difference(current) or f"only {len(assessment.validated):,} labels can test the model."
+    cause = difference(current) or "too few labels can test the model."
     share = current.workbench.recipe.random_share
     usual = (
         f"about {round(assessment.missing / share):,} more answers, or " if 0 < share < 1 else ""
@@ -118,7 +120,7 @@ def shares(current: Round) -> str:
 
 
 def acceptance(current: Round) -> str:
-    if current.precision is None or current.estimate is None:
+    if current.precision is None or current.estimate is None or current.labels.labeled.all():
         return ""
     results = current.results
     counts = results[LABEL][results[ACCEPTED]].value_counts()

@@ -16,18 +16,14 @@ from ssl_exp.config.request import Job, Request
 from ssl_exp.console import Console
 from ssl_exp.data.file import UserFile
 from ssl_exp.encoding.options import WORDS
-from ssl_exp.io.output import as_path, output_folder
 from ssl_exp.labeling import folder as files
 from ssl_exp.labeling.session import Session, read_table
 from ssl_exp.settings import Settings, check_flag, whole_number
-from ssl_exp.sweep.params import repeating_overrides
 from ssl_exp.sweep.worker_setup import follow_parent
-from ssl_exp.tasks.label import NOT_KEPT, _collect
+from ssl_exp.tasks.label import collect_with_notes, folder_and_answers, remember_settings
 from ssl_exp.tasks.label_output import write_round
 from ssl_exp.tasks.label_record import store_round, studies_of
 from ssl_exp.tracking.store import open_store
-
-OF_THE_PAGE = ("port=", "browser=")
 
 
 def main(request: Request) -> None:
@@ -50,20 +46,17 @@ def labeling_page(request: Request, console: Console) -> Iterator[str]:
     """The link to the page, which is served within the block."""
     config, job = request.single(), request.jobs[0]
     port = None if config["port"] is None else whole_number("port", config["port"], 1)
-    path, given = as_path(config["dataset"].get("path")), as_path(config["answers"])
-    output = output_folder(config["output"], files.WRITTEN, path)
-    output_folder(output, (files.LABELED, files.REPORT), given)
+    output, given = folder_and_answers(config)
 
     # This session never learns, so it need not wait for the text model's download.
     file = read_table(config, request.table)
     session = Session(file, config | {"encoder": {"_target_": WORDS}})
     for note in session.notes:
         console.notice(note)
-    kept = [o for o in repeating_overrides(job) if not o.startswith(NOT_KEPT + OF_THE_PAGE)]
-    session.progress.settings = {"target": file.target, "overrides": kept}
+    remember_settings(session, job)
 
     with files.Folder(output, session) as folder, listen(port) as listener:
-        console.notice("\n".join(_collect(folder, given)))
+        console.notice("\n".join(collect_with_notes(folder, given)))
         desk = Desk(Ledger(folder, console.say))
         open_session = functools.partial(_trainers_session, file, config, os.getpid())
         refits = Refits(desk, open_session, functools.partial(_write, job, config), console.notice)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ssl_exp.config.request import Request
+from ssl_exp.config.request import Job, Request
 from ssl_exp.console import Console
 from ssl_exp.data.results import SOURCE
 from ssl_exp.io.output import as_path, output_folder
@@ -13,33 +13,29 @@ from ssl_exp.labeling import summary
 from ssl_exp.labeling.results import ABSTAINED, GIVEN, INFERRED
 from ssl_exp.labeling.round import Round
 from ssl_exp.labeling.session import Session, read_table
+from ssl_exp.settings import Settings
 from ssl_exp.sweep.params import repeating_overrides
 from ssl_exp.tasks.label_output import write_round
 from ssl_exp.tasks.label_record import label_params, store_round, studies_of
 from ssl_exp.tracking.store import open_store
 
-NOT_KEPT = ("answers=", "dataset.path=", "dataset.target=")
+NOT_KEPT = ("answers=", "dataset.path=", "dataset.target=", "port=", "browser=")
 
 
 def main(request: Request) -> pd.DataFrame:
     """One row: the round's params, `run_id`, `status` and figures."""
     config, console, job = request.single(), Console(), request.jobs[0]
-    path, given = as_path(config["dataset"].get("path")), as_path(config["answers"])
-    output = output_folder(config["output"], files.WRITTEN, path)
-    output_folder(output, (files.LABELED, files.REPORT), given)
-
+    output, given = folder_and_answers(config)
     session = Session(read_table(config, request.table), config)
     console.say("\n".join(session.notes))
-    # The settings with which `Labeler.open` goes on in this folder.
-    overrides = [text for text in repeating_overrides(job) if not text.startswith(NOT_KEPT)]
-    session.progress.settings = {"target": session.file.target, "overrides": overrides}
+    remember_settings(session, job)
     params = label_params(job, session.recipe)
     if config["dry_run"]:
         console.say(f"dry_run: nothing was learned, or written to {output}.")
         return pd.DataFrame([params | {"status": "PLANNED"}])
 
     with files.Folder(output, session) as folder:
-        notes = _collect(folder, given)
+        notes = collect_with_notes(folder, given)
         console.notice("\n".join(notes))
         store = open_store(config["tracking"])
         session.workbench.studies = studies_of(store, session.recipe)
@@ -61,7 +57,20 @@ def main(request: Request) -> pd.DataFrame:
     return pd.DataFrame([params | {"run_id": run_id, "status": "FINISHED"} | figures])
 
 
-def _collect(folder: files.Folder, given: Path | None) -> list[str]:
+def folder_and_answers(config: Settings) -> tuple[Path, Path | None]:
+    """The output folder, known to overwrite no input, and the file that `answers=` names."""
+    path, given = as_path(config["dataset"].get("path")), as_path(config["answers"])
+    output = output_folder(config["output"], files.WRITTEN, path)
+    return output_folder(output, (files.LABELED, files.REPORT), given), given
+
+
+def remember_settings(session: Session, job: Job) -> None:
+    """So that `Labeler.open` can go on with them."""
+    overrides = [text for text in repeating_overrides(job) if not text.startswith(NOT_KEPT)]
+    session.progress.settings = {"target": session.file.target, "overrides": overrides}
+
+
+def collect_with_notes(folder: files.Folder, given: Path | None) -> list[str]:
     added, answers = folder.collect(given), folder.session.answers
     notes = []
     if given or answers.by_row or added:

@@ -42,7 +42,9 @@ class Assessment:
     predictions : Predictions
         The classifier's, for every row; for a held-out row, without its label.
     unlabeled : ndarray
-        The rows that the estimates are about; the held-out ones if every row has a label.
+        The rows that the estimates are about.
+    is_for_new_rows : bool
+        Too few rows lack a label to have a score, so the held-out ones stand in for new rows.
     doubt : Doubt or None
         Why the table's labels cannot stand for its other rows. They then only train.
     validated : ndarray
@@ -73,8 +75,9 @@ class Assessment:
         own = self.predictions.take(rows)
         self.held_out = held_out = OutOfFold(rows, own.predicted, own.probabilities)
         self.mates = Mates(labels, held_out.rows, held_out.probabilities)
-        if not len(self.unlabeled):
-            self.unlabeled = held_out.rows if len(held_out.rows) else np.arange(len(labels.codes))
+        self.is_for_new_rows = len(self.unlabeled) < FEWEST_VALIDATED
+        if self.is_for_new_rows:
+            self.unlabeled = np.union1d(self.unlabeled, held_out.rows)
         # With hardly a row left over, the labeled ones are the table.
         self._is_random = is_random_sample or (~labels.given).sum() < FEWEST_VALIDATED
         self.validated = held_out.rows[~labels.picked[held_out.rows]]

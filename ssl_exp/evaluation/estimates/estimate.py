@@ -45,7 +45,9 @@ def estimate(assessment: Assessment) -> Estimate:
     confusion = simulation.confusion
     actual, called = confusion.sum(axis=2)[:, :n_classes], confusion.sum(axis=1)[:, :n_classes]
     hits = np.diagonal(confusion, axis1=1, axis2=2)[:, :n_classes]
-    shares = (counts + actual * (not labels.labeled.all())) / len(labels.codes)
+    shares = (counts + actual * (~labels.labeled).sum() / len(assessment.unlabeled)) / len(
+        labels.codes
+    )
 
     lone = np.flatnonzero(counts == 1).tolist() if n_classes <= FEW_CLASSES else []
     score = baseline = gain = None
