@@ -20,7 +20,6 @@ from typing import NamedTuple
 import pandas as pd
 
 RANDOM, STRATEGY, AUDIT, REVIEW = "random", "strategy", "audit", "review"
-PICKS = (RANDOM, STRATEGY, AUDIT, REVIEW)
 _HEX, _CONSONANTS = "0123456789abcdef", "bcdfghjklmnpqrst"
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?")
 _DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ t](\d\d?):(\d\d)(?::\d\d)?)?")

@@ -27,6 +27,9 @@ BEND, HIT, CLASS_HIT, RIVAL = 0.45, 0.7, 0.5, 1.5
 #: Labels that may have been sought out count as this much each. They reveal the shares only by
 #: comparing held-out predictions with the final model's, which never match exactly.
 SOUGHT_WEIGHT = 0.5
+#: A class with few labels counts less still, as one fold takes much of what is known of it: by
+#: half, if all classes being its size would make this many labels.
+HALF_WEIGHT_LABELS = 16
 #: The prior deviation of each class's bias is the first plus the second over the number of classes:
 #: of two classes, either may have been sought out a hundredfold; of many, few can be.
 BIAS = (0.9, 2.8)
@@ -94,7 +97,9 @@ class Evidence:
         design = sparse.vstack([design_of(part, decided) for part in parts], format="csr")
         n_rows = design.shape[0] // self.n_classes
         spare = n_rows - len(self.truth)
-        weights = self.weights * np.where(self.sought, SOUGHT_WEIGHT, 1)
+        sizes = self.n_classes * np.bincount(self.truth, self.weights)[self.truth]
+        of_sought = SOUGHT_WEIGHT * sizes / (sizes + HALF_WEIGHT_LABELS)
+        weights = self.weights * np.where(self.sought, of_sought, 1)
         frame = np.append(weights * self.sought, [self.frame_size / max(spare, 1)] * spare)
         truth = weighted_truth(self.truth, weights, n_rows, self.n_classes)
         if not self.sought.any():  # one row more, shared by the classes, as in Jeffreys' prior
