@@ -18,3 +18,11 @@ def did_you_mean(typed: str, choices: Iterable[str]) -> str:
 def first_line(message: object) -> str:
     """What to show of another library's error or warning."""
     return next(iter(str(message).strip().splitlines()), "")
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Such as "a, b and c" or, of too many, "a, b and 7 more"."""
+    items = list(names)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

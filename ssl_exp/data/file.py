@@ -18,7 +18,7 @@ from ssl_exp.data.table import Table
 from ssl_exp.data.target import describe_target, read_target
 from ssl_exp.encoding.sparse import SparseEncoder
 from ssl_exp.encoding.table import TableEncoder
-from ssl_exp.errors import InputError
+from ssl_exp.errors import InputError, listed
 from ssl_exp.io import libsvm
 from ssl_exp.io.sheet import Form, Sheet, read_sheet
 from ssl_exp.settings import check_choice
@@ -181,16 +181,16 @@ def _features(
     left_out += [f"{name!r} ({reason})" for name, reason in screened.left_out.items()]
     if not readings:
         raise InputError(
-            f"No column is left to learn from. Left out: {_listed(left_out) or 'none'}. "
-            "Name free text with dataset.text, and a column that is no ID with dataset.keep."
+            f"No column is left to learn from. Left out: {listed(left_out) or 'none'}. "
+            "Name free text with dataset.text, and a column taken for an ID with dataset.keep."
         )
     notes = []
     for kind, title in TITLES.items():
         if named := [_described(name, readings[name]) for name in readings if kinds[name] == kind]:
-            notes.append(f"{title}: {_listed(named)}.")
+            notes.append(f"{title}: {listed(named)}.")
     if left_out:
-        undo = " dataset.keep names any that is no ID." * ("ID" in kinds.values())
-        notes.append(f"Left out: {_listed(left_out)}.{undo}")
+        undo = " dataset.keep brings back a supposed ID." * ("ID" in kinds.values())
+        notes.append(f"Left out: {listed(left_out)}.{undo}")
     position = None if sheet.header else names.index(target)
     encoder = TableEncoder(readings, list(sheet.header or names), position)
     return features, encoder, screened.groups, [*notes, *unread, *screened.notes]
@@ -199,10 +199,6 @@ def _features(
 def _described(name: str, reading: Reading) -> str:
     comma, day_first = reading.get("decimal") == ",", reading.get("day_first", False)
     return repr(name) + " (decimal comma)" * comma + " (day first)" * day_first
-
-
-def _listed(items: list[str], most: int = 10) -> str:
-    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
 
 
 def as_list(setting: Any) -> list[Any]:

@@ -8,6 +8,7 @@ import pandas as pd
 from ssl_exp.arrays import Codes
 from ssl_exp.data.groups import column_groups, copy_groups, joined, obvious_group_column
 from ssl_exp.data.leaks import find_leaks
+from ssl_exp.errors import listed
 
 
 class Screening(NamedTuple):
@@ -34,13 +35,13 @@ def screen(
     left_out = {name: "it gives the labels away" for name in leaks.false if name not in keep}
     if left_out:
         notes.append(
-            f"{_listed(left_out)}: tells the class on the labeled rows, but behaves differently on "
-            "the others, so it is left out. dataset.keep brings it back."
+            f"{listed(map(repr, left_out))}: tells the class on the labeled rows, but behaves "
+            "differently on the others, so it is left out. dataset.keep brings it back."
         )
     if perfect := leaks.nearly_perfect:
         notes.append(
-            f"{_listed(perfect)}: predicts the labels nearly perfectly on its own. If it is known "
-            "only once the label is, leave it out with dataset.drop."
+            f"{listed(map(repr, perfect))}: predicts the labels nearly perfectly on its own. "
+            "If it is known only once the label is, leave it out with dataset.drop."
         )
     by_column = None if group is None else column_groups(cells[group])
     if by_column is not None:
@@ -55,7 +56,3 @@ def screen(
         n_copies = len(copies) - copies.max() - 1
         notes.append(f"Rows that repeat another, and stay with it in validation: {n_copies:,}.")
     return Screening(joined(by_column, copies), left_out, notes)
-
-
-def _listed(names: Collection[str]) -> str:
-    return ", ".join(map(repr, list(names)[:10]))

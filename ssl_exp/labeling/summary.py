@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ssl_exp.data.results import ACCEPTED, LABEL, SOURCE
+from ssl_exp.errors import listed
 from ssl_exp.evaluation.estimates.estimate import MORE_LABELS, Estimate
 from ssl_exp.evaluation.estimates.simulation import LEVEL, Interval
 from ssl_exp.labeling.results import ABSTAINED, INFERRED
@@ -116,7 +117,7 @@ def shares(current: Round) -> str:
     pairs = list(zip(current.classes, current.estimate.shares, strict=True))
     pairs = pairs[1:] if len(pairs) == 2 else sorted(pairs, key=lambda pair: -pair[1].value)
     parts = [f"{name!r} {share.value:.1%} ({span(share, '.1%')})" for name, share in pairs]
-    return f"Share of all rows: {_listed(parts)}."
+    return f"Share of all rows: {listed(parts, MOST_LISTED + 1)}."
 
 
 def acceptance(current: Round) -> str:
@@ -125,7 +126,10 @@ def acceptance(current: Round) -> str:
     results = current.results
     counts = results[LABEL][results[ACCEPTED]].value_counts()
     parts = [f"{count:,} {name!r}" for name, count in counts.items()]
-    found = _listed(parts) or "none. More answers, best with query=audit, may show some to be so"
+    found = (
+        listed(parts, MOST_LISTED + 1)
+        or "none. More answers, best with query=audit, may show some to be so"
+    )
     return f"Accepted as at least {100 * current.precision:g}% right: {found}."
 
 
@@ -199,8 +203,3 @@ def figures(current: Round) -> dict[str, float]:
         for end, value in zip(("", "_low", "_high"), interval or (), strict=False):
             found[f"expected_{name}{end}"] = value
     return found
-
-
-def _listed(parts: list[str]) -> str:
-    rest = len(parts) - MOST_LISTED
-    return ", ".join(parts[:MOST_LISTED]) + f" and {rest:,} more classes" * (rest > 0)

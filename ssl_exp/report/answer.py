@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from ssl_exp.errors import listed
 from ssl_exp.report.comparisons import against_one
-from ssl_exp.report.names import BASELINE, LABELS_ALONE, counted, listed
+from ssl_exp.report.names import BASELINE, LABELS_ALONE, counted
 from ssl_exp.report.statistics import (
     ALPHA,
     FEWEST_SEEDS,

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from ssl_exp.report.names import AXES, CONTEXT, SETTING, counted, describe, listed
+from ssl_exp.errors import listed
+from ssl_exp.report.names import AXES, CONTEXT, SETTING, counted, describe
 from ssl_exp.report.runs import Runs
 from ssl_exp.report.text_table import Cell, TextTable
 

@@ -128,10 +128,3 @@ def without(axes: Iterable[str], *left_out: str) -> list[str]:
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    *first, last = items = list(names)
-    if len(items) > most:
-        return f"{', '.join(items[: most - 1])} and {len(items) - most + 1:,} more"
-    return f"{', '.join(first)} and {last}" if first else last

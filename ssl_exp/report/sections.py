@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from ssl_exp.errors import listed
 from ssl_exp.report import replication
 from ssl_exp.report.figures import Captioned, Figures
 from ssl_exp.report.headline_setting import nearest_slice
-from ssl_exp.report.names import counted, describe_slice, listed
+from ssl_exp.report.names import counted, describe_slice
 from ssl_exp.report.plots.agreement import agreement_plot
 from ssl_exp.report.plots.ranks import ranks_plot
 from ssl_exp.report.plots.style import as_files
