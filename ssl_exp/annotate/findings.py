@@ -73,15 +73,7 @@ def _panel(current: Round, rounds: list[dict[str, Any]]) -> dict[str, Any]:
         "expectation": summary.expectation(current),
         "curve": [entry for entry in rounds if entry.get("metric") == current.metric.name],
         "shares": [{"name": name, **share._asdict()} for name, share in shares],
-        "pays": _whether_labels_pay(current),
+        "pays": summary.whether_labels_pay(current),
         "outlook": summary.outlook(current),
         "details": [text for part in details if (text := part(current))],
     }
-
-
-def _whether_labels_pay(current: Round) -> str | None:
-    if (gain := current.outlook) is None:
-        return None
-    if gain.high < 2 * summary.LEAST_WORTHWHILE:
-        return "no"
-    return "yes" if gain.value >= summary.LEAST_WORTHWHILE else "unclear"

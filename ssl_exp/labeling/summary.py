@@ -136,19 +136,21 @@ def acceptance(current: Round) -> str:
 def outlook(current: Round) -> str:
     if (gain := current.outlook) is None:
         return ""
-    advice = " More labels hardly pay." * (
-        gain.high < 2 * LEAST_WORTHWHILE and has_learned(current)
-    )
+    advice = " More labels hardly pay." * (whether_labels_pay(current) == "no")
     return (
         f"Another {MORE_LABELS} labels would likely add {gain.value:.2f} "
         f"({span(gain, '+z.2f')}).{advice}"
     )
 
 
-def has_learned(current: Round) -> bool:
-    """A model that gets hardly anything right gains nothing from half of its labels either."""
-    score = current.estimate and current.estimate.score
-    return bool(score and score.low > 0.1)
+def whether_labels_pay(current: Round) -> str | None:
+    gain, score = current.outlook, current.estimate and current.estimate.score
+    if not (gain and score):
+        return None
+    # A model that gets hardly anything right gained nothing from half of its labels either.
+    if gain.high < 2 * LEAST_WORTHWHILE and score.low > 0.1:
+        return "no"
+    return "yes" if gain.value >= LEAST_WORTHWHILE else "unclear"
 
 
 def history(rounds: list[dict[str, Any]]) -> str:

@@ -46,6 +46,8 @@ class Workbench:
             self._memory.in_use(),
             warnings.catch_warnings(record=True) as caught,
         ):
+            # Many classes with few labels each look like a regression to scikit-learn.
+            warnings.filterwarnings("ignore", "The number of unique classes")
             yield
         warned = [first_line(warning.message) for warning in caught]
         self.notices = list(dict.fromkeys(self.notices + warned))
