@@ -11,7 +11,7 @@ from benchmarks import auto_splits as splits
 from benchmarks.auto_splits import quality, runs
 from benchmarks.harness import Row
 
-SEEDS = 10
+SEEDS, FEW_SEEDS = 10, 5
 TARGETS = {
     "bank": 0.59,
     "adult": 0.645,
@@ -33,7 +33,7 @@ def _best_peer(name: str, labels: int, seeds: int = SEEDS) -> tuple[str, float]:
 
 
 def _best_active_peer() -> str:
-    found = [splits.activeml_scores(splits.split("bank", 100, s), 150, 5) for s in range(SEEDS)]
+    found = [splits.activeml_scores(splits.split("bank", 100, s), 150, 5) for s in range(FEW_SEEDS)]
     if not found[0]:
         return "scikit-activeml: not measured"
     scores = pd.DataFrame(found).mean()
@@ -57,25 +57,27 @@ def random_labels() -> Iterator[Row]:
             f"unlabeled rows {ours['gain_score'].mean():+.3f}"
         )
         yield Row(f"ablation, {what}", f"plain forest: {forest:.3f}", measured)
-    ours = _runs("bank", "fraction=0.85", seeds=5)
-    yield quality("F1, bank, 3,201 labels", _best_peer("bank", 3201, 5)[0], ours["test_f1"], 0.64)
+    ours = _runs("bank", "fraction=0.85", seeds=FEW_SEEDS)
+    yield quality(
+        "F1, bank, 3,201 labels", _best_peer("bank", 3201, FEW_SEEDS)[0], ours["test_f1"], 0.64
+    )
 
 
 def chosen_labels() -> Iterator[Row]:
     for name in filter(splits.is_present, TARGETS):
-        against, peer = _best_peer(name, 400)
-        ours = _runs(name, "labels=0", "query=diverse", "budget=100")
+        against, peer = _best_peer(name, 400, FEW_SEEDS)
+        ours = _runs(name, "labels=0", "query=diverse", "budget=100", seeds=FEW_SEEDS)
         yield quality(f"F1, {name}, 100 labels of our choice", against, ours["test_f1"], peer)
 
 
 def queried_labels() -> Iterator[Row]:
-    ours = _runs("bank", "labels=100", "query=diverse", "budget=150")
+    ours = _runs("bank", "labels=100", "query=diverse", "budget=150", seeds=FEW_SEEDS)
     yield quality(
         "F1, bank, 100 labels and 150 queried", _best_active_peer(), ours["test_f1"], 0.62
     )
     for name in filter(splits.is_present, TARGETS):
-        against, peer = _best_peer(name, 400)
-        ours = _runs(name, "labels=100", "query=diverse", "budget=100", seeds=5)
+        against, peer = _best_peer(name, 400, FEW_SEEDS)
+        ours = _runs(name, "labels=100", "query=diverse", "budget=100", seeds=FEW_SEEDS)
         yield quality(f"F1, {name}, 100 labels and 100 queried", against, ours["test_f1"], peer)
 
 

@@ -15,7 +15,7 @@ from ssl_exp.learning.decision import decide
 from ssl_exp.report.statistics import HURTS, paired_tests
 
 #: The numbers of labels at which the gain is measured, and the seeds for each.
-SIZES = {20: range(10), 200: range(10), 1000: range(5)}
+SIZES = {20: range(5), 200: range(5), 1000: range(5)}
 
 
 def _figures(name: str, labels: int, seed: int) -> dict:

@@ -14,7 +14,7 @@ from ssl_exp.methods.auto.sampling import MOST_UNLABELED, at_most
 from ssl_exp.methods.auto.stacking import exponents, mixture_weights, product
 from ssl_exp.methods.auto.supervised import SupervisedFit
 from ssl_exp.methods.auto.transductive import transductive_logs
-from ssl_exp.methods.auto.views import Layout
+from ssl_exp.methods.auto.views import ViewLayout
 
 #: The gain in log-likelihood that useless models seldom reach by chance.
 CLEAR_GAIN = 2.0
@@ -27,7 +27,7 @@ TEMPERATURE_DEVIATION = 0.5
 NOT_USED = "The method fell back to learning from the labeled rows alone"
 
 
-class Evidence(NamedTuple):
+class Comparison(NamedTuple):
     """Without enough gain, there are no probabilities.
 
     Attributes
@@ -77,16 +77,16 @@ class Stack:
 
 def try_unlabeled_rows(
     X: Features, y: Codes, queried: Mask, fit: SupervisedFit, seed: int
-) -> Evidence:
+) -> Comparison:
     """Compares the committee with and without the transductive models, on held-out labels."""
     held_out, layout = fit.held_out, fit.model.layout
     if len(fit.sample) < 2:
-        return Evidence(0.0, f"{NOT_USED}: fewer than two rows are unlabeled.")
+        return Comparison(0.0, f"{NOT_USED}: fewer than two rows are unlabeled.")
     shares = _steady_shares(y, queried)
     needed = _needed(layout, shares, len(held_out.y))
     if not len(held_out.y) and needed > 0:
         why = "a check of the unlabeled rows takes a class with two labels"
-        return Evidence(0.0, f"{NOT_USED}: {why}.")
+        return Comparison(0.0, f"{NOT_USED}: {why}.")
     names, logs, of_sample = _transduced(X, y, fit, shares, seed)
     average = fit.held_out_average
 
@@ -102,7 +102,7 @@ def try_unlabeled_rows(
             f"unlabeled rows and {alone.mean():.3f} without"
         )
     if gain < needed:
-        return Evidence(gain, f"{NOT_USED}: {figures}, which is no clear gain.")
+        return Comparison(gain, f"{NOT_USED}: {figures}, which is no clear gain.")
 
     every = np.ones(len(alone), bool)
     stack = fitted(every)
@@ -111,7 +111,7 @@ def try_unlabeled_rows(
     how = f"The unlabeled rows were used, above all by {names[stack.weights.argmax()]}: {figures}."
     if gain < CLEAR_GAIN:
         how += " The labels are too few to show a gain, but on such columns there usually is one."
-    return Evidence(gain, how, inferred, out_of_fold)
+    return Comparison(gain, how, inferred, out_of_fold)
 
 
 def _transduced(
@@ -136,7 +136,7 @@ def _transduced(
     return names, np.stack(of_tested, axis=-1), np.stack(of_sample, axis=-1)
 
 
-def _needed(layout: Layout, shares: Scores, n_labels: int) -> float:
+def _needed(layout: ViewLayout, shares: Scores, n_labels: int) -> float:
     """Texts and measurements tend to cluster by class, so a few labels need only not deny it.
 
     But rows with categories cluster by those, and a rare class seldom shapes a few columns.

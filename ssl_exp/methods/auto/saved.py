@@ -12,7 +12,7 @@ from ssl_exp.methods.auto.model import Model
 from ssl_exp.methods.auto.structure import Projection
 from ssl_exp.methods.auto.supervised import Supervised
 from ssl_exp.methods.auto.trees import Boosting, Forest
-from ssl_exp.methods.auto.views import Layout, Scaling
+from ssl_exp.methods.auto.views import Scaling, ViewLayout
 from ssl_exp.methods.auto.words import WordBayes, WordLinear
 
 Attributes = dict[str, Any]
@@ -23,9 +23,9 @@ def _supervised_1(old: Attributes) -> Supervised:
     scaling, members = old["committee"]["scaling"], old["committee"]["members"]
     every = np.arange(members["a forest"].n_features_in_)
     if len(scaling.center):
-        layout, view = Layout({"table": every}, scaling), "scaled"
+        layout, view = ViewLayout({"table": every}, scaling), "scaled"
     else:
-        layout, view = Layout({"words": every}), "words"
+        layout, view = ViewLayout({"words": every}), "words"
     return Supervised(layout, [Committee(view, members, old["weights"])], None, old["calibration"])
 
 
@@ -45,7 +45,7 @@ NAMES = {
     "Distilled": Distilled,
     "Forest": Forest,
     "Kernel": Kernel,
-    "Layout": Layout,
+    "Layout": ViewLayout,
     "Logistic": Linear,
     "Model2": Model,
     "Nearest": Nearest,

@@ -18,7 +18,7 @@ from ssl_exp.methods.auto.sampling import (
     with_every_class,
 )
 from ssl_exp.methods.auto.stacking import HeldOut, exponents, mixture_weights, product
-from ssl_exp.methods.auto.views import Layout, Views, fit_layout, rows_of
+from ssl_exp.methods.auto.views import ViewLayout, Views, fit_layout, rows_of
 from ssl_exp.methods.labels import class_shares
 
 #: No member learns from more labels than this.
@@ -35,7 +35,7 @@ LEAST_WEIGHT = 0.02
 class Supervised:
     """A committee for each kind of column, their product if several, and its calibration."""
 
-    layout: Layout
+    layout: ViewLayout
     committees: list[Committee]
     product: Pool | None
     calibration: Pool
@@ -117,7 +117,7 @@ def fit_supervised(
 
 
 def _cross_validated(
-    layout: Layout, X: Features, y: Codes, folds: list[Rows], seed: int
+    layout: ViewLayout, X: Features, y: Codes, folds: list[Rows], seed: int
 ) -> tuple[dict[str, Members], dict[str, StackedProbabilities]]:
     """By view: the members fitted on all labels, and what they say of each fold without it."""
     views, variances = layout.views(X), layout.scaling.variances if layout.scaling else np.zeros(0)

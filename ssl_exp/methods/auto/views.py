@@ -65,7 +65,7 @@ class Scaling:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ViewLayout:
     """Which columns make which view.
 
     Attributes
@@ -107,7 +107,7 @@ def kinds_of(X: Features, kinds: Sequence[str] | None) -> tuple[str, ...]:
 
 
 @shared
-def fit_layout(X: Features, kinds: tuple[str, ...], seed: int) -> Layout:
+def fit_layout(X: Features, kinds: tuple[str, ...], seed: int) -> ViewLayout:
     """Sparse columns that are too many to be made dense get the models that words get."""
     block = np.array(kinds, dtype="U9")
     for kind in ("number", "category"):
@@ -120,7 +120,7 @@ def fit_layout(X: Features, kinds: tuple[str, ...], seed: int) -> Layout:
         scaling = Scaling.fit(_dense(_take(sample, columns["table"])))
     if "embedding" in columns:
         center = np.asarray(sample.mean(axis=0)).ravel()[columns["embedding"]]
-    return Layout(columns, scaling, center)
+    return ViewLayout(columns, scaling, center)
 
 
 def rows_of(views: Views, rows: Rows) -> Views:
