@@ -16,7 +16,7 @@ from benchmarks.harness import Row
 from benchmarks.label_cases import KINDS, TWO_CLASSES, Case, case
 from ssl_exp import Labeler
 
-SEEDS = range(200, 200 + int(os.environ.get("SEEDS", 3)))
+SEEDS = range(300, 300 + int(os.environ.get("SEEDS", 3)))
 BATCH, JUDGED_ROUNDS, PRECISION = 50, (0, 1, 3), 0.95
 MANY_CLASSES = {
     "6 classes, 150 labels": ("wine quality", "random", 150),

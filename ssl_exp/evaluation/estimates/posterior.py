@@ -27,7 +27,7 @@ Parameters = NDArray[np.float64]
 RATE_DEVIATION = 5.0
 #: Counting this many labels fewer in each rate amounts to a Dirichlet prior on the class shares,
 #: without which a class could as well be a thousand times rarer as ten times.
-SHARE_PRIOR = 0.7
+SHARE_PRIOR = 0.55
 #: With more classes than this, the posterior is taken to be Gaussian.
 MOST_CLASSES_RESAMPLED = 3
 PROPOSALS_PER_DRAW = 3

@@ -17,7 +17,10 @@ from ssl_exp.evaluation.objective import Metric
 LEVEL = 0.95
 #: The final model has learned from a quarter more labels than the ones that were validated. Its
 #: log-odds are taken to be this much steeper with 100 labels: the mean, and the deviation.
-STEEPER = (0.1, 0.1)
+STEEPER = (0.05, 0.1)
+#: The folds' errors are not independent (Bates, Hastie and Tibshirani, 2024), so the draws are
+#: spread by this much more; and by the second where they also reveal the class shares.
+OVERDISPERSION = (0.08, 0.22)
 
 
 class Interval(NamedTuple):
@@ -85,6 +88,9 @@ class Simulation:
         self._predicted, n_classes = predicted, evidence.n_classes
         self._design = design_of(population.rows)
         self._theta = evidence.posterior().draw(600 if n_classes <= 10 else 200, self._generator)
+        wider = OVERDISPERSION[0] * population.cross_validated
+        wider += OVERDISPERSION[1] * evidence.sought.mean()
+        self._theta += wider * (self._theta - self._theta.mean(axis=0))
         rival = population.rows.rival
         total = np.zeros(population.rows.probabilities.shape)
         correct, ours, theirs = [], [], []
