@@ -84,7 +84,7 @@ def start():
     def start_module(*arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
         # A shell's background job ignores Ctrl-C, and would pass that on.
-        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         processes.append(subprocess.Popen([sys.executable, "-m", *arguments], **options))
         return processes[-1]
 

@@ -111,7 +111,7 @@ def test_a_script_without_a_main_guard_may_use_workers_and_its_own_classes(workd
         "import ssl_exp\n"
         "from sklearn.naive_bayes import GaussianNB\n"
         "class Mine(GaussianNB): pass\n"
-        "own = ['classifier=perceptron', '~classifier.class_weight', \n"
+        "own = ['classifier=tree', '~classifier.class_weight', '~classifier.max_depth', \n"
         "  'classifier._target_=__main__.Mine']\n"
         "for extra in ([], own):\n"
         "    print('RESULT', *ssl_exp.run('seed=0,1', 'workers=2', *extra)['status'])\n"

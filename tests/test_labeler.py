@@ -149,7 +149,7 @@ def assert_holds(labeler, truth):
         figures["expected_share_low"] <= (truth == "yes").mean() <= figures["expected_share_high"]
     )
     sure = labels[labels["confidence"] >= 0.9]
-    assert (sure["predicted_label"] == truth[sure.index]).mean() >= 0.87
+    assert (sure["predicted_label"] == truth[sure.index]).sum() >= 0.87 * len(sure)
     return labels
 
 

@@ -57,7 +57,7 @@ def test_a_person_labels_100_rows_from_nothing(annotate, visit, truth, stored, w
     )
 
     process.send_signal(signal.SIGINT)
-    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
     labeler = ssl_exp.Labeler.open("out", pd.read_csv("table.csv", dtype=str))
     assert labeler.estimate()["n_labeled"] == 100
 

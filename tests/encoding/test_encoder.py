@@ -56,7 +56,8 @@ def test_kinds_are_found_and_ids_left_out(path):
         "remark": "text",
     }
     assert (
-        "'number' (ID), 'customer_id' (ID), 'email' (ID), 'country' (constant)" in table.notes[-1]
+        "'number' (ID), 'customer_id' (ID), 'email' (ID) and 'country' (constant)"
+        in table.notes[-1]
     )
 
 

@@ -17,7 +17,7 @@ from ssl_exp.evaluation.objective import as_metric
 def test_each_part_is_left_out_in_turn(metric, plain):
     rng = np.random.default_rng(0)
     truth, predicted = rng.integers(0, 2, (2, 200))
-    parts, scores = jackknife.parts_of(200, None, 0), np.eye(2)[predicted]
+    parts, scores = jackknife.parts_of(200, None), np.eye(2)[predicted]
     expected = [plain(truth[parts != part], predicted[parts != part]) for part in range(20)]
     found = jackknife.leave_parts_out(as_metric(metric), truth, predicted, scores, parts)
     assert found == pytest.approx(expected)
@@ -28,7 +28,7 @@ def test_the_variance_of_accuracy_is_binomial_in_the_number_of_groups(copies):
     groups, variances = np.arange(400 * copies) // copies, []
     for seed in range(100):
         right = (np.random.default_rng(seed).random(400) < 0.8).astype(int)[groups]
-        parts = jackknife.parts_of(len(groups), groups, seed)
+        parts = jackknife.parts_of(len(groups), groups)
         truth, scores = np.ones_like(right), np.eye(2)[right]
         left = jackknife.leave_parts_out(as_metric("accuracy"), truth, right, scores, parts)
         stored = jackknife.from_text([jackknife.as_text(left - right.mean())])

@@ -260,5 +260,5 @@ def test_the_header_of_a_joined_file_is_no_row(tmp_path, mark):
 @pytest.mark.parametrize("label", ["a", ""])
 def test_a_table_without_a_usable_column_says_why(saved, label):
     text = "id,same,y\n" + "".join(f"{row},k,{['a', 'b', label][row % 3]}\n" for row in range(90))
-    with pytest.raises(InputError, match=r"No column is left.*'id' \(ID\), 'same' \(constant\)"):
+    with pytest.raises(InputError, match=r"No column is left.*'id' \(ID\) and 'same' \(constant\)"):
         load_file(saved(text), "y")
