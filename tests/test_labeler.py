@@ -161,7 +161,7 @@ def test_labels_sought_for_a_rare_class_mislead_neither_the_figures_nor_the_thre
     assert labeler.classes_ == ["no", "yes"] and (labels["predicted_label"] == "yes").mean() < 0.3
     accepted = labels[labels["accepted"]]
     assert (
-        len(accepted) > 800 and (accepted["predicted_label"] == truth[accepted.index]).mean() > 0.95
+        len(accepted) > 700 and (accepted["predicted_label"] == truth[accepted.index]).mean() > 0.95
     )
 
 

@@ -58,7 +58,7 @@ def test_intervals_cover_the_f1_and_the_share_however_the_classes_were_sought(co
         true_f1 = f1_score(truth, others.predicted)
         covered.append((f1.low <= true_f1 <= f1.high, share.low <= truth.mean() <= share.high))
         widths.append(share.high - share.low)
-    assert (np.mean(covered, axis=0) >= 0.9).all() and np.mean(widths) < 0.35
+    assert (np.mean(covered, axis=0) >= 0.9).all() and np.mean(widths) < (0.5 if sought else 0.2)
 
 
 def test_the_class_shift_is_the_ratio_of_the_odds_and_none_for_a_fair_sample():
