@@ -48,7 +48,7 @@ def labeling_page(request: Request, console: Console) -> Iterator[str]:
     port = None if config["port"] is None else whole_number("port", config["port"], 1)
     output, given = folder_and_answers(config)
 
-    # This session never learns, so it need not wait for the text model's download.
+    # This process never learns, so it need not wait for the text model's download.
     file = read_table(config, request.table)
     session = Session(file, config | {"encoder": {"_target_": WORDS}})
     for note in session.notes:
