@@ -90,6 +90,7 @@ class Simulation:
         self._theta = evidence.posterior().draw(600 if n_classes <= 10 else 200, self._generator)
         wider = OVERDISPERSION[0] * population.cross_validated
         wider += OVERDISPERSION[1] * evidence.sought.mean()
+        wider *= 2 / n_classes  # the errors of many classes average out
         self._theta += wider * (self._theta - self._theta.mean(axis=0))
         rival = population.rows.rival
         total = np.zeros(population.rows.probabilities.shape)
