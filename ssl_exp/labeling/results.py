@@ -22,7 +22,7 @@ def results_of(
     """Confidence and probabilities are blank where nothing shows that they hold."""
     codes, given = loop.labels.codes.copy(), loop.labels.labeled
     shown = classes if len(classes) <= MOST_PROBABILITIES else ()
-    confidence, accepted = np.where(given, 1.0, np.nan), given.copy()
+    confidence = np.where(given, 1.0, np.nan)
     probabilities = np.where(given[:, None], codes[:, None] == np.arange(len(shown)), np.nan)
     inferred = np.flatnonzero(~given & ~_abstained(loop)) if assessment else codes[:0]
     for start in range(0, len(inferred), ROWS_AT_ONCE):
@@ -41,10 +41,11 @@ def results_of(
         }
     )
     if precision is not None:
+        accepted = np.zeros(len(codes), bool)
         if assessment and assessment.has_ground and len(inferred):
             limits = _limits(assessment, assessment.sample, precision)
             accepted[inferred] = confidence[inferred] >= limits[codes[inferred]]
-        results[ACCEPTED] = accepted & ~given
+        results[ACCEPTED] = accepted
     names = [PROBABILITY + name for name in shown]
     return results.join(pd.DataFrame(probabilities.round(DIGITS), columns=names))
 

@@ -18,7 +18,6 @@ from ssl_exp.labeling.row_keys import AUDIT, RANDOM, STRATEGY
 from ssl_exp.labeling.suspects import fit_without, halves_of, suspects_of
 from ssl_exp.labeling.table_rows import Question
 from ssl_exp.labeling.workbench import Workbench
-from ssl_exp.learning.decision import probabilities_and_classes
 from ssl_exp.learning.labels import Labels
 from ssl_exp.learning.loop import Batch, Loop
 from ssl_exp.learning.predictor import Predictor
@@ -95,8 +94,7 @@ class Round:
     def suggestions(self, rows: Rows) -> tuple[Distributions, Codes]:
         """The classifier's own probabilities and classes, which need no estimate."""
         with self.workbench.in_use():
-            model = self.loop.fit().learner.fit(self.loop.training).estimator
-            return probabilities_and_classes(model, self.loop.train.X[rows], len(self.classes))
+            return self.loop.predictions(rows)
 
     @_on_workbench
     def assessment(self) -> Assessment | None:

@@ -105,7 +105,7 @@ class Loop:
         seed = stage_seed(self.recipe.seed, "batch", turn)
         if self.is_audit and self.labels.can_be_learned and 0 < count < candidates.sum():
             pool = np.flatnonzero(candidates)
-            chosen, chances = audit(*(beliefs or self._beliefs)(pool), count, seed=seed)
+            chosen, chances = audit(*(beliefs or self.predictions)(pool), count, seed=seed)
             return Batch(pool[chosen], chances)
         drawn = np.diff(np.floor(np.arange(count + 1) * self.recipe.random_share + 0.5)) > 0
         drawn |= self.is_audit or count == candidates.sum()
@@ -128,7 +128,8 @@ class Loop:
         self._fit = None
         vars(self).pop("training", None)
 
-    def _beliefs(self, rows: Rows) -> tuple[Distributions, Codes]:
+    def predictions(self, rows: Rows) -> tuple[Distributions, Codes]:
+        """The classifier's probabilities and classes for some training rows."""
         model = self.fit().learner.fit(self.training).estimator
         return probabilities_and_classes(model, self.train.X[rows], self.labels.n_classes)
 
